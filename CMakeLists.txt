@@ -1,0 +1,21 @@
+cmake_minimum_required(VERSION 3.22)
+project(tenon VERSION 0.1.0 LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+
+option(TENON_WERROR "Treat compiler warnings as errors" OFF)
+include(CTest)
+include(cmake/dependencies.cmake)
+include(cmake/tenon_library.cmake)
+
+add_subdirectory(proto)
+add_subdirectory(core)
+if(BUILD_TESTING)
+  add_subdirectory(tests)
+endif()
