@@ -27,7 +27,7 @@ class Evaluator {
   Evaluator& operator=(Evaluator&&) noexcept;
   ~Evaluator();
 
-  // False if no data can make it give an error.
+  // False if no data can make it give an error, short of a value of more than 1 GiB.
   bool can_fail() const;
 
   // After ForValues: each row's value as text, valid until the next call and while `batch` is.

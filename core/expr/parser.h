@@ -7,6 +7,7 @@
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
+#include "core/expr/lexer.h"
 #include "tenon/v1/expr.pb.h"
 
 namespace tenon {
@@ -27,6 +28,10 @@ struct SelectItem {
 // is InvalidArgument, and starts with "LINE:COLUMN: ".
 absl::StatusOr<v1::Expr> ParseExpression(absl::string_view sql);
 absl::StatusOr<std::vector<SelectItem>> ParseSelectList(absl::string_view sql);
+
+// The same inside a longer statement: each stops at the first token that cannot continue it.
+absl::StatusOr<v1::Expr> ParseExpression(TokenCursor& tokens);
+absl::StatusOr<SelectItem> ParseSelectItem(TokenCursor& tokens);
 
 }  // namespace tenon
 

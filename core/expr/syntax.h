@@ -7,6 +7,22 @@
 #include "absl/strings/string_view.h"
 #include "tenon/v1/expr.pb.h"
 
+// The calls that stand for SQL's operators. A chain is one call, so that its length adds no depth.
+//
+//   "+" "-" "*" "/" "%"     any number of arguments, from the left; one alone is a sign
+//   "+-", "*/*" and so on   a mixed chain, with an operator for each step: a + b - c is "+-"
+//   "and" "or" "||"         any number of arguments
+//   "=" "<>" "<" "<=" ">" ">=", "not", "is null"
+//   "in"                    value, candidates...
+//   "between"               value, low, high
+//   "like"                  value, pattern, optional escape
+//   "case"                  condition, result, ..., optional ELSE result
+//   "case of"               value, candidate, result, ..., optional ELSE result
+//   "cast text", "cast integer", "cast boolean", "cast date"
+//   "cast decimal"          value, optional precision, optional scale
+//
+// IS NOT NULL, NOT IN and the like are a "not" around the plain form.
+
 namespace tenon {
 
 // The planner's own functions.
