@@ -2,6 +2,7 @@
 #define TENON_CORE_EXPR_NAMES_H_
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,7 +15,14 @@ namespace tenon {
 // that do so ignoring letter case and outer spaces.
 std::vector<size_t> MatchColumns(absl::Span<const std::string> columns, absl::string_view name);
 
+// The same for all names that differ only in letter case and outer spaces.
+std::string FoldName(absl::string_view name);
+
+// The position of the column that `name` is most likely a slip for, if any is near.
+std::optional<size_t> NearestColumn(absl::Span<const std::string> columns, absl::string_view name);
+
 // The lines that follow "no column X" in an error: the nearest name, if one is near, and the list.
+// Each starts with a line feed and its indent.
 std::string SuggestColumns(absl::Span<const std::string> columns, absl::string_view name);
 
 }  // namespace tenon

@@ -1,6 +1,7 @@
 #ifndef TENON_CORE_FORMAT_ROW_PARSER_H_
 #define TENON_CORE_FORMAT_ROW_PARSER_H_
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -44,11 +45,54 @@ class RowParser {
   bool is_blank() const;
 
  private:
+  // A field that is not one run of the text, and so was put together in `unescaped_`.
+  struct CopiedField {
+    size_t field;
+    size_t offset;
+    size_t size;
+  };
+  static constexpr int kNoByte = 256;
+
+  // Each adds the field at `at` and returns where it stops. ParseQuoted starts after the opening
+  // quote and stops after the closing one, or gives null if there is none.
+  const char* ParseBare(const char* at, const char* end);
+  const char* ParseQuoted(const char* at, const char* end);
+  // Adds the value that is `unescaped_` from `copied_from` on, and then [run, run_end).
+  void AddField(size_t copied_from, const char* run, const char* run_end);
+  // The size of the delimiter at `at`, or 0.
+  size_t DelimiterAt(const char* at, const char* end) const;
+  // The size of what an escape character just before `at` makes data, or 0.
+  size_t EscapedAt(const char* at, const char* end) const;
+  Outcome EndRow(absl::string_view text, const char* at, bool at_end);
+
+  std::string delimiter_;
+  bool whitespace_;
+  bool space_after_delimiter_;
+  int quote_;
+  int escape_;
+  // The bytes that need a second look, outside and inside quotes.
+  std::array<bool, 256> stops_bare_{};
+  std::array<bool, 256> stops_quoted_{};
+
+  std::string unescaped_;
+  std::vector<CopiedField> copied_;
+  bool has_quoted_field_ = false;
   std::vector<absl::string_view> fields_;
   size_t bytes_ = 0;
   uint64_t lines_ = 0;
   bool has_stray_quote_ = false;
 };
+
+// The size of the line end that `text` starts with: 2 for CRLF, 1 for LF or CR, else 0.
+inline size_t LineEndBytes(absl::string_view text) {
+  if (text.empty() || (text[0] != '\n' && text[0] != '\r')) return 0;
+  return text[0] == '\r' && text.size() > 1 && text[1] == '\n' ? 2 : 1;
+}
+
+// `text` up to its first line end.
+inline absl::string_view FirstLine(absl::string_view text) {
+  return text.substr(0, text.find_first_of("\r\n"));
+}
 
 }  // namespace tenon
 
