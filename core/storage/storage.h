@@ -6,12 +6,16 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 
 namespace tenon {
+
+// A device and an inode: the same under every name of a file.
+using FileId = std::pair<uint64_t, uint64_t>;
 
 struct FileInfo {
   enum class Kind : uint8_t { kFile, kFolder, kStream };
@@ -20,6 +24,7 @@ struct FileInfo {
   Kind kind = Kind::kFile;
   uint64_t bytes = 0;
   int64_t modified_ns = 0;
+  FileId id;
 };
 
 class ReadableFile {
@@ -71,6 +76,9 @@ class Storage {
   // Makes a new file in a folder that exists. Fails if the file does.
   virtual absl::StatusOr<std::unique_ptr<WritableFile>> Create(const std::string& path,
                                                                Durability durability) = 0;
+
+  // Whether jobs may use this process's pipes and devices, standard output among them.
+  virtual bool allows_streams() const { return true; }
 };
 
 }  // namespace tenon
