@@ -25,7 +25,8 @@ struct Relation {
 
   Relation Mirrored() const { return {greater, equal, less}; }
   Truth operator()(int order) const {
-    return {((order < 0 && less) | (order == 0 && equal) | (order > 0 && greater)) != 0};
+    // Looked up, because a branch on the data would often be mispredicted.
+    return {std::array{less, equal, greater}[int{order >= 0} + int{order > 0}]};
   }
 
   bool less;
@@ -53,6 +54,7 @@ const Node* CompareTextWithNumber(Program& program, Relation relation, const Nod
 const Node* RefuseNonIsoDates(Program& program, const Node* text) {
   return program.Map<Cell, Cell>(
       Fails::kSometimes, {text}, [](const Node& node, const Cell& value) {
+        if (Decimal number; ParseShortDecimal(value, number)) return value;
         return LooksLikeNonIsoDate(value.view()) ? node.Fail<Cell>(Problem::kUnorderedDate, 0)
                                                  : value;
       });
@@ -68,6 +70,9 @@ const Node* CompareTexts(Program& program, Relation relation, const Node* left, 
   return program.Map<Truth, Cell, Cell>(
       Fails::kNever, {RefuseNonIsoDates(program, left), RefuseNonIsoDates(program, right)},
       [=](const Node&, const Cell& a, const Cell& b) {
+        Decimal x;
+        Decimal y;
+        if (ParseShortDecimal(a, x) && ParseShortDecimal(b, y)) return relation(Compare(x, y));
         return relation(CompareValues(a.view(), b.view()));
       });
 }

@@ -249,7 +249,7 @@ char* PrintIso(const DateTime& date, char* to) {
 bool LooksLikeNonIsoDate(absl::string_view text) {
   if (text.size() < 6 || HasIsoShape(text)) return false;
   if (!absl::ascii_isdigit(text.front())) {
-    return DateReader(text).Read("%b") &&
+    return absl::StrContains(text, ' ') && DateReader(text).Read("%b") &&
            (StartsWithDate(text, "%b %d, %Y") || StartsWithDate(text, "%b %d %Y"));
   }
   // Each form under the character that follows its first number. Points need a full year, because

@@ -97,7 +97,7 @@ bool MultiplyWide(const Decimal& a, const Decimal& b, Decimal& result) {
          MakeDecimal(SignsDiffer(a, b), product, a.scale + b.scale, result);
 }
 
-int CompareScaled(const Decimal& a, const Decimal& b) {
+int CompareWide(const Decimal& a, const Decimal& b) {
   const int sign = a.coefficient < 0 ? -1 : 1;
   if (SignsDiffer(a, b)) return sign;
   const Aligned both(a, b);

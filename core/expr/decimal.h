@@ -1,6 +1,7 @@
 #ifndef TENON_CORE_EXPR_DECIMAL_H_
 #define TENON_CORE_EXPR_DECIMAL_H_
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -47,19 +48,30 @@ inline int CountDigits(Uint128 magnitude) {
 bool MakeDecimal(bool negative, Uint128 magnitude, int64_t scale, Decimal& result);
 
 namespace decimal_internal {
+
 bool AddWide(const Decimal& a, const Decimal& b, Decimal& result);
 bool MultiplyWide(const Decimal& a, const Decimal& b, Decimal& result);
-int CompareScaled(const Decimal& a, const Decimal& b);
+int CompareWide(const Decimal& a, const Decimal& b);
+
+// Whether one 64-bit multiplication brings either to the other's scale, well within 38 digits.
+inline bool AreNarrow(const Decimal& a, const Decimal& b) {
+  return a.fits_64_bits() && b.fits_64_bits() && std::max(a.scale, b.scale) <= 18;
+}
+
+inline Int128 NarrowAt(const Decimal& a, int32_t scale) {
+  return Int128{static_cast<int64_t>(a.coefficient)} *
+         static_cast<int64_t>(kPowersOfTen[scale - a.scale]);
+}
+
 }  // namespace decimal_internal
 
 inline Decimal Negate(const Decimal& a) { return {-a.coefficient, a.scale}; }
 
 // The sum has the larger scale.
 inline bool Add(const Decimal& a, const Decimal& b, Decimal& result) {
-  if (a.scale != b.scale || !a.fits_64_bits() || !b.fits_64_bits()) {
-    return decimal_internal::AddWide(a, b, result);
-  }
-  result = {a.coefficient + b.coefficient, a.scale};
+  if (!decimal_internal::AreNarrow(a, b)) return decimal_internal::AddWide(a, b, result);
+  const int32_t scale = std::max(a.scale, b.scale);
+  result = {decimal_internal::NarrowAt(a, scale) + decimal_internal::NarrowAt(b, scale), scale};
   return true;
 }
 
@@ -90,8 +102,10 @@ bool Round(const Decimal& a, int64_t places, Decimal& result);
 
 // Negative, zero or positive, by value.
 inline int Compare(const Decimal& a, const Decimal& b) {
-  if (a.scale != b.scale) return decimal_internal::CompareScaled(a, b);
-  return (a.coefficient > b.coefficient ? 1 : 0) - (a.coefficient < b.coefficient ? 1 : 0);
+  if (!decimal_internal::AreNarrow(a, b)) return decimal_internal::CompareWide(a, b);
+  const Int128 x = decimal_internal::NarrowAt(a, std::max(a.scale, b.scale));
+  const Int128 y = decimal_internal::NarrowAt(b, std::max(a.scale, b.scale));
+  return int{x > y} - int{x < y};
 }
 
 // A whole number as a position or a count, clamped to 10^18 either way. Nothing for a fraction.

@@ -14,29 +14,48 @@ static_assert(std::endian::native == std::endian::little, "digits are read and w
 
 constexpr uint64_t kEightDigits = 100'000'000;
 
-// `value`, which is below 10^8, as eight characters. It is split in halves three times, with all
-// the parts in one word: 1234 5678, 12 34 56 78, 1 2 3 4 5 6 7 8.
-uint64_t EightDigits(uint64_t value) {
-  uint64_t word = value / 10000 | (value % 10000) << 32;
+// The digits of `value`, which is below 10^8, one to a byte. It is split in halves three times,
+// with all the parts in one word: 1234 5678, 12 34 56 78, 1 2 3 4 5 6 7 8.
+inline uint64_t SplitDigits(uint32_t value) {
+  uint64_t word = value / 10000 | uint64_t{value % 10000} << 32;
   const uint64_t hundreds = (word * 10486 >> 20) & 0x0000007f0000007f;
   word = hundreds | (word - hundreds * 100) << 16;
   const uint64_t tens = (word * 103 >> 10) & 0x000f000f000f000f;
-  word = tens | (word - tens * 10) << 8;
-  return word + '0' * decimal_internal::kEachByte;
+  return tens | (word - tens * 10) << 8;
 }
 
-// Writes exactly `count` digits, from 1 to 8, and overwrites up to 7 bytes past them.
-char* PrintGroup(uint64_t value, int count, char* to) {
-  const uint64_t word = EightDigits(value) >> (64 - 8 * count);
-  std::memcpy(to, &word, sizeof(word));
-  return to + count;
+// For up to 16 digits and fewer places, with no loop and no branch on the length.
+char* PrintShort(uint64_t magnitude, int scale, char* to) {
+  constexpr uint64_t kZeros = '0' * decimal_internal::kEachByte;
+  const uint64_t high = SplitDigits(magnitude / kEightDigits);
+  const uint64_t low = SplitDigits(magnitude % kEightDigits);
+  const Uint128 characters = Uint128{low + kZeros} << 64 | (high + kZeros);
+  const auto write_last = [characters](int count, char* at) {
+    const Uint128 last = characters >> ((128 - 8 * count) & 127);
+    const std::array halves = {static_cast<uint64_t>(last), static_cast<uint64_t>(last >> 64)};
+    std::memcpy(at, halves.data(), 8);
+    std::memcpy(at + 8, halves.data() + 1, 8);
+  };
+  const int digits = std::max(CountDigits(magnitude), scale + 1);
+  write_last(digits, to);
+  if (scale == 0) return to + digits;
+  to[digits - scale] = '.';
+  write_last(scale, to + digits - scale + 1);
+  return to + digits + 1;
 }
 
-// Writes exactly `count` digits, with zeros in front.
-template <typename Unsigned>
-char* PrintDigits(Unsigned value, int count, char* to) {
-  if (count <= 8) return PrintGroup(value, count, to);
-  return PrintGroup(value % kEightDigits, 8, PrintDigits(value / kEightDigits, count - 8, to));
+// Works from the last digit back, in 64 bits as soon as they are enough.
+[[gnu::noinline]] char* PrintLong(Uint128 magnitude, int scale, char* to) {
+  char* end = to + std::max(CountDigits(magnitude), scale + 1) + (scale > 0 ? 1 : 0);
+  char* at = end;
+  const auto print_digit = [&](auto& rest) {
+    if (scale > 0 && end - at == scale) *--at = '.';
+    *--at = static_cast<char>('0' + rest % 10);
+    rest /= 10;
+  };
+  while (magnitude > UINT64_MAX) print_digit(magnitude);
+  for (auto rest = static_cast<uint64_t>(magnitude); at != to;) print_digit(rest);
+  return end;
 }
 
 }  // namespace
@@ -59,17 +78,9 @@ char* PrintDecimal(const Decimal& number, char* to) {
   *to = '-';
   to += number.coefficient < 0 ? 1 : 0;
   const Uint128 magnitude = number.magnitude();
-  const int scale = number.scale;
-  const int whole_digits = std::max(CountDigits(magnitude) - scale, 1);
-  const auto print = [&](auto value, decltype(value) unit) {
-    to = PrintDigits(value / unit, whole_digits, to);
-    *to = '.';
-    return scale == 0 ? to : PrintDigits(value % unit, scale, to + 1);
-  };
-  if (number.fits_64_bits() && scale <= 19) {
-    return print(static_cast<uint64_t>(magnitude), static_cast<uint64_t>(kPowersOfTen[scale]));
-  }
-  return print(magnitude, kPowersOfTen[std::min(scale, Decimal::kMaxDigits)]);
+  return magnitude < kPowersOfTen[16] && number.scale < 16
+             ? PrintShort(static_cast<uint64_t>(magnitude), number.scale, to)
+             : PrintLong(magnitude, number.scale, to);
 }
 
 std::string ToString(const Decimal& number) {

@@ -1,5 +1,8 @@
 // The functions that make one run of bytes out of many: ||, concat and the planner's keys.
 
+#include <algorithm>
+#include <cstring>
+#include <memory>
 #include <vector>
 
 #include "core/expr/functions.h"

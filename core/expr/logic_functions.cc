@@ -1,5 +1,7 @@
 // Three-valued logic, and the functions that pick one of their arguments.
 
+#include <algorithm>
+#include <memory>
 #include <optional>
 
 #include "core/expr/functions.h"

@@ -1,5 +1,6 @@
 #include "core/expr/row_errors.h"
 
+#include <algorithm>
 #include <optional>
 #include <string>
 

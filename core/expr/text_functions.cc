@@ -1,5 +1,6 @@
 // The functions of one text: case, trimming, parts, replacement and LIKE.
 
+#include <algorithm>
 #include <optional>
 
 #include "absl/strings/match.h"

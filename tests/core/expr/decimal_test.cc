@@ -146,6 +146,19 @@ TEST(DecimalTest, ReadsAndPrints) {
   }
 }
 
+TEST(DecimalTest, TheQuickReaderAgreesWithThePlainOne) {
+  std::mt19937 random(5);
+  const std::string others = "....-+e /:\xae\xff";
+  Decimal number;
+  for (int round = 0; round < 50000 && !HasFailure(); ++round) {
+    std::string text(random() % 20, '0');
+    for (char& byte : text) {
+      byte = random() % 8 == 0 ? others[random() % others.size()] : "0123456789"[random() % 10];
+    }
+    Reprint(text, number);
+  }
+}
+
 TEST(DecimalTest, CountsDigitsAtEveryPowerOfTen) {
   for (int digits = 0; digits <= Decimal::kMaxDigits; ++digits) {
     EXPECT_EQ(CountDigits(kPowersOfTen[digits] - 1), digits);
