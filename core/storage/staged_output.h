@@ -25,6 +25,8 @@ struct OutputTarget {
   std::string path;
   // As the user wrote it.
   std::string name;
+  // For a folder that must not be swapped for another: the job's working directory, or a root.
+  bool must_stay = false;
 };
 
 // Says what `-o name` means. Changes nothing.

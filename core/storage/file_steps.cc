@@ -1,0 +1,96 @@
+#include "core/storage/file_steps.h"
+
+#include <linux/limits.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <filesystem>
+
+#include "core/base/status.h"
+#include "core/storage/descriptor.h"
+
+namespace tenon {
+
+std::optional<struct stat> Examine(const std::string& path) {
+  struct stat status = {};
+  if (lstat(path.c_str(), &status) != 0) return std::nullopt;
+  return status;
+}
+
+absl::Status MakeFolder(const std::string& path, mode_t mode) {
+  return mkdir(path.c_str(), mode) == 0 ? absl::OkStatus() : SystemError(errno, "create", path);
+}
+
+absl::Status Rename(const std::string& from, const std::string& to) {
+  if (rename(from.c_str(), to.c_str()) == 0) return absl::OkStatus();
+  const int cause = errno;
+  // NFS can repeat a rename that succeeded, and report that the source is missing.
+  if (cause == ENOENT && !Examine(from) && Examine(to)) return absl::OkStatus();
+  return SystemError(cause, "write", to);
+}
+
+absl::Status RenameToNew(const std::string& from, const std::string& to) {
+  if (renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), RENAME_NOREPLACE) == 0) {
+    return absl::OkStatus();
+  }
+  const int cause = errno;
+  if (Examine(to)) return absl::AlreadyExistsError(SystemError(EEXIST, "write", to).message());
+  // Without the flag, the claim still keeps other jobs from the gap after that look.
+  if (cause == EINVAL || cause == ENOSYS) return Rename(from, to);
+  return SystemError(cause, "write", to);
+}
+
+absl::Status RemoveAll(const std::string& path) {
+  // A late task may add a file while its folder is being emptied.
+  std::error_code error;
+  for (int attempt = 0; attempt < 5; ++attempt) {
+    std::filesystem::remove_all(path, error);
+    if (!error) return absl::OkStatus();
+  }
+  return SystemError(error.value(), "remove", path);
+}
+
+absl::Status Sync(const std::string& path, Durability durability) {
+  if (durability == Durability::kUnsynced) return absl::OkStatus();
+  const absl::StatusOr<Descriptor> file = Descriptor::Open(path, O_RDONLY);
+  if (absl::IsPermissionDenied(file.status())) {
+    // A drop folder can be written but not opened, which leaves only this.
+    sync();
+    return absl::OkStatus();
+  }
+  TENON_RETURN_IF_ERROR(file.status());
+  // EINVAL: this file system has no way to sync a folder.
+  if (Uninterrupted([&] { return fsync(file->number()); }) != 0 && errno != EINVAL) {
+    return file->Error("sync");
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CopyPermissions(const std::string& from, const std::string& to) {
+  const std::optional<struct stat> old = Examine(from);
+  if (!old) return SystemError(errno, "examine", from);
+  mode_t mode = old->st_mode & (S_ISDIR(old->st_mode) ? 07777 : 0777);
+  if (chown(to.c_str(), old->st_uid, old->st_gid) != 0 &&
+      chown(to.c_str(), static_cast<uid_t>(-1), old->st_gid) != 0) {
+    // Another group gets only what everybody had.
+    mode &= ~S_IRWXG | (mode & S_IRWXO) << 3;
+  }
+  std::string list(XATTR_SIZE_MAX, '\0');
+  for (const char* name : {"system.posix_acl_access", "system.posix_acl_default"}) {
+    const ssize_t size = getxattr(from.c_str(), name, list.data(), list.size());
+    if (size < 0) {
+      removexattr(to.c_str(), name);
+    } else if (setxattr(to.c_str(), name, list.data(), size, 0) != 0) {
+      return SystemError(errno, "keep the permissions of", from);
+    }
+  }
+  if (chmod(to.c_str(), mode) == 0) return absl::OkStatus();
+  const int cause = errno;
+  // Some file systems give every file the same mode, and refuse to be told so.
+  const std::optional<struct stat> now = Examine(to);
+  if (now && now->st_mode == old->st_mode) return absl::OkStatus();
+  return SystemError(cause, "keep the permissions of", from);
+}
+
+}  // namespace tenon

@@ -1,0 +1,207 @@
+#include "core/storage/staged_output.h"
+
+#include <unistd.h>
+
+#include <cstdio>
+
+#include "absl/cleanup/cleanup.h"
+#include "absl/strings/str_cat.h"
+#include "core/base/status.h"
+#include "core/base/text.h"
+#include "core/storage/descriptor.h"
+#include "core/storage/file_steps.h"
+#include "core/storage/local_files.h"
+#include "core/storage/old_output.h"
+#include "core/storage/output_claim.h"
+#include "core/storage/output_names.h"
+#include "core/storage/paths.h"
+
+namespace tenon {
+namespace {
+
+// Whether the existing folder `target` can be staged beside, and swapped.
+bool CanSwap(const OutputTarget& target) {
+  const std::string parent = ParentOf(target.path);
+  const std::optional<struct stat> folder = Examine(target.path);
+  const std::optional<struct stat> above = Examine(parent);
+  const std::optional<struct stat> current = Examine(".");
+  if (target.must_stay || !folder || !above || folder->st_dev != above->st_dev ||
+      (current && IdOf(*current) == IdOf(*folder)) || access(parent.c_str(), W_OK) != 0) {
+    return false;
+  }
+  // A bind mount can be of the same device as its parent.
+  constexpr uint64_t kMountRoot = 0x2000;  // STATX_ATTR_MOUNT_ROOT, which older headers lack.
+  struct statx mount = {};
+  return statx(AT_FDCWD, target.path.c_str(), 0, 0, &mount) != 0 ||
+         (mount.stx_attributes & kMountRoot) == 0;
+}
+
+// The folder in which to claim `target`.
+std::string HolderOf(const OutputTarget& target) {
+  if (target.kind == OutputTarget::Kind::kFolder && Examine(target.path) && !CanSwap(target)) {
+    return target.path;
+  }
+  std::string holder = ParentOf(target.path);
+  while (holder != "/" && !Examine(holder)) holder = ParentOf(holder);
+  return holder;
+}
+
+// Another job, alive or killed, may have found another holder right for the same target.
+absl::Status ClearOtherClaims(const OutputTarget& target, const std::string& own_holder) {
+  for (std::string holder = target.path;; holder = ParentOf(holder)) {
+    if (holder != own_holder && Examine(ClaimPath(holder, target.path))) {
+      TENON_RETURN_IF_ERROR(OutputClaim::Take(holder, target).status());
+    }
+    if (holder == "/") return absl::OkStatus();
+  }
+}
+
+class LocalStagedOutput final : public StagedOutput {
+ public:
+  LocalStagedOutput(OutputTarget target, Options options, std::unique_ptr<OutputClaim> claim)
+      : target_(std::move(target)),
+        options_(std::move(options)),
+        claim_(std::move(claim)),
+        staging_folder_(JoinPath(claim_->path(), JobFolderName(options_.job_id))) {}
+
+  const std::string& staging_folder() const override { return staging_folder_; }
+
+  absl::Status Commit(absl::Span<const StagedPart> parts) override {
+    TENON_CHECK(claim_ != nullptr);
+    TENON_CHECK(is_folder() ? !parts.empty() : parts.size() == 1);
+    for (const StagedPart& part : parts) TENON_RETURN_IF_ERROR(CheckPart(part));
+    TENON_ASSIGN_OR_RETURN(const OldOutput old, CheckOldOutput(target_, options_));
+    TENON_RETURN_IF_ERROR(is_folder() ? CommitFolder(parts, old) : CommitFile(parts[0].path, old));
+    claim_.reset();
+    return absl::OkStatus();
+  }
+
+ private:
+  bool is_folder() const { return target_.kind == OutputTarget::Kind::kFolder; }
+
+  absl::Status CheckPart(const StagedPart& part) const {
+    TENON_ASSIGN_OR_RETURN(const std::string real_path, RealPath(part.path));
+    if (!IsWithin(real_path, staging_folder_)) {
+      return absl::FailedPreconditionError(
+          absl::StrCat(Printable(part.path), " is not in this job's staging folder"));
+    }
+    // Opening it makes NFS ask the server for the size.
+    TENON_ASSIGN_OR_RETURN(const Descriptor file,
+                           Descriptor::Open(part.path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK));
+    TENON_ASSIGN_OR_RETURN(const FileInfo info, file.Stat());
+    if (info.kind == FileInfo::Kind::kFile && info.bytes == part.bytes) return absl::OkStatus();
+    return absl::DataLossError(absl::StrCat(Printable(part.path), " has ",
+                                            FormatCount(info.bytes, "byte"),
+                                            ", but its task wrote ", FormatCount(part.bytes)));
+  }
+
+  absl::Status CommitFile(const std::string& file, const OldOutput& old) {
+    if (old.exists) TENON_RETURN_IF_ERROR(CopyPermissions(old.model_file, file));
+    TENON_RETURN_IF_ERROR(Sync(file, options_.durability));
+    if (!old.exists) return PublishNew(file);
+    TENON_RETURN_IF_ERROR(Rename(file, target_.path));
+    return Sync(ParentOf(target_.path), options_.durability);
+  }
+
+  absl::Status CommitFolder(absl::Span<const StagedPart> parts, const OldOutput& old) {
+    // Tasks do not know this folder, so a late one cannot add to it.
+    const std::string folder = JoinPath(claim_->path(), kNewName);
+    TENON_RETURN_IF_ERROR(MakeFolder(folder, old.exists ? 0700 : 0777));
+    if (old.exists) TENON_RETURN_IF_ERROR(CopyPermissions(target_.path, folder));
+    TENON_RETURN_IF_ERROR(Gather(parts, old, folder));
+    if (!old.exists) return PublishNew(folder);
+
+    // Syncing may have taken long enough for somebody to save a file there.
+    TENON_RETURN_IF_ERROR(CheckOldOutput(target_, options_).status());
+    if (ParentOf(claim_->path()) == target_.path) {
+      return claim_->PublishInPlace(folder, options_.durability);
+    }
+    if (renameat2(AT_FDCWD, folder.c_str(), AT_FDCWD, target_.path.c_str(), RENAME_EXCHANGE) == 0) {
+      return Sync(ParentOf(target_.path), options_.durability);
+    }
+    // NFS has no exchange, an overlay cannot move its lower folders, and a sticky parent guards
+    // other people's. Only trying tells.
+    if (errno != EINVAL && errno != ENOSYS && errno != EXDEV && errno != EPERM) {
+      return SystemError(errno, "replace", target_.name);
+    }
+    TENON_ASSIGN_OR_RETURN(const auto inner_claim, OutputClaim::Take(target_.path, target_));
+    return inner_claim->PublishInPlace(folder, options_.durability);
+  }
+
+  // Fills `folder` with the parts under their final names, and _SUCCESS.
+  absl::Status Gather(absl::Span<const StagedPart> parts, const OldOutput& old,
+                      const std::string& folder) const {
+    std::vector<std::string> names;
+    std::string manifest = R"({"parts": [)";
+    for (const StagedPart& part : parts) {
+      absl::StrAppend(&manifest, names.empty() ? "\n" : ",\n");
+      names.push_back(PartName(names.size(), parts.size(), options_.part_extension));
+      absl::StrAppend(&manifest, R"(  {"name": ")", names.back(), R"(", "rows": )", part.rows,
+                      R"(, "bytes": )", part.bytes, "}");
+    }
+    const std::string success = JoinPath(folder, kSuccessName);
+    TENON_ASSIGN_OR_RETURN(Descriptor file, Descriptor::Open(success, kCreateFlags));
+    if (!old.model_file.empty()) TENON_RETURN_IF_ERROR(CopyPermissions(old.model_file, success));
+    const auto writer = NewWriter(std::move(file), Durability::kUnsynced);
+    TENON_RETURN_IF_ERROR(writer->Append(manifest + "\n]}\n"));
+    TENON_RETURN_IF_ERROR(writer->Close());
+
+    for (size_t i = 0; i < parts.size(); ++i) {
+      // _SUCCESS has the old parts' permissions, or else those that the old folder hands down.
+      if (old.exists) TENON_RETURN_IF_ERROR(CopyPermissions(success, parts[i].path));
+      TENON_RETURN_IF_ERROR(Rename(parts[i].path, JoinPath(folder, names[i])));
+    }
+    names.emplace_back(kSuccessName);
+    for (const std::string& name : names) {
+      TENON_RETURN_IF_ERROR(Sync(JoinPath(folder, name), options_.durability));
+    }
+    return Sync(folder, options_.durability);
+  }
+
+  // Moves `staged` to a target that does not exist, and whose parents need not.
+  absl::Status PublishNew(const std::string& staged) const {
+    // Innermost first.
+    std::vector<std::string> missing;
+    std::string existing = ParentOf(target_.path);
+    for (; existing != "/" && !Examine(existing); existing = ParentOf(existing)) {
+      missing.push_back(existing);
+    }
+    // They are empty only if the output did not get there.
+    const absl::Cleanup remove_if_empty = [&] {
+      for (const std::string& folder : missing) rmdir(folder.c_str());
+    };
+    for (size_t i = missing.size(); i-- > 0;) {
+      const absl::Status made = MakeFolder(missing[i], 0777);
+      if (!made.ok() && !Examine(missing[i])) return made;
+    }
+    TENON_RETURN_IF_ERROR(RenameToNew(staged, target_.path));
+    for (const std::string& folder : missing) {
+      TENON_RETURN_IF_ERROR(Sync(folder, options_.durability));
+    }
+    return Sync(existing, options_.durability);
+  }
+
+  const OutputTarget target_;
+  const Options options_;
+  // Null once committed.
+  std::unique_ptr<OutputClaim> claim_;
+  const std::string staging_folder_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<StagedOutput>> StagedOutput::Begin(const OutputTarget& target,
+                                                                  Options options) {
+  TENON_CHECK(target.kind != OutputTarget::Kind::kStream);
+  const std::string holder = HolderOf(target);
+  TENON_ASSIGN_OR_RETURN(std::unique_ptr<OutputClaim> claim, OutputClaim::Take(holder, target));
+  TENON_RETURN_IF_ERROR(ClearOtherClaims(target, holder));
+  TENON_ASSIGN_OR_RETURN(const OldOutput old, CheckOldOutput(target, options));
+  auto output = std::make_unique<LocalStagedOutput>(target, std::move(options), std::move(claim));
+  // New output gets the usual permissions, but the old output's may be tighter.
+  const bool inherits_all = !old.exists || (holder == target.path && old.model_file.empty());
+  TENON_RETURN_IF_ERROR(MakeFolder(output->staging_folder(), inherits_all ? 0777 : 0700));
+  return output;
+}
+
+}  // namespace tenon
