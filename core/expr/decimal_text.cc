@@ -48,13 +48,13 @@ char* PrintShort(uint64_t magnitude, int scale, char* to) {
 [[gnu::noinline]] char* PrintLong(Uint128 magnitude, int scale, char* to) {
   char* end = to + std::max(CountDigits(magnitude), scale + 1) + (scale > 0 ? 1 : 0);
   char* at = end;
-  const auto print_digit = [&](auto& rest) {
+  const auto print_digit = [&](auto rest) {
     if (scale > 0 && end - at == scale) *--at = '.';
     *--at = static_cast<char>('0' + rest % 10);
-    rest /= 10;
+    return rest / 10;
   };
-  while (magnitude > UINT64_MAX) print_digit(magnitude);
-  for (auto rest = static_cast<uint64_t>(magnitude); at != to;) print_digit(rest);
+  while (magnitude > UINT64_MAX) magnitude = print_digit(magnitude);
+  for (auto rest = static_cast<uint64_t>(magnitude); at != to;) rest = print_digit(rest);
   return end;
 }
 

@@ -286,7 +286,7 @@ TEST(EvaluatorTest, BatchesMayChangeInSize) {
 }
 
 TEST(EvaluatorTest, ABareColumnIsNotCopied) {
-  const Table table({{"x", "y"}});
+  const Table table({Row{"x", "y"}});
   ASSERT_OK_AND_ASSIGN(Evaluator evaluator, Evaluator::ForValues(Bind("b")));
   EXPECT_EQ(evaluator.Evaluate(table.batch()).value_or(nullptr), table.batch().slots[1]);
 }
