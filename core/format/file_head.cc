@@ -200,8 +200,8 @@ absl::Status HeadReader::CheckForTitle(Sample& sample, const ListedFile& file,
   auto table = rows.end() - 1;
   while (table != bad && table[-1].fields.size() == table->fields.size()) --table;
   const bool follows_header = has_header() && bad == rows.begin();
-  if (table->start.lines == 0 || !table->is_parsed() ||
-      (rows.end() - table < 2 && !follows_header)) {
+  const bool outweighs_top = rows.end() - table >= std::max<ptrdiff_t>(2, table - rows.begin());
+  if (table->start.lines == 0 || !table->is_parsed() || !(follows_header || outweighs_top)) {
     return absl::OkStatus();
   }
   return ErrorAt(

@@ -49,7 +49,8 @@ uint32_t TableBuilder::ShapeOf(const ListedFile& file, const FileHead& head) {
   Shape shape{head.layout, aligner_.Align(names)};
   if (known != 0 && aligner_.columns().size() == known + names.size() && stranger_error_.ok()) {
     stranger_error_ = absl::FailedPreconditionError(absl::StrCat(
-        Printable(file.name), " has no column in common with the files before it\n  Its header is ",
+        Printable(file.name), " has no column in common with the files before it, such as ",
+        Printable(entries_.front().file->name), "\n  Its header is ",
         Excerpt(absl::StrJoin(names, ", ")),
         "\n  Pass a glob that leaves it out, or --no-header or --columns if the files have no "
         "headers."));

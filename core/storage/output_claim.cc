@@ -41,7 +41,7 @@ absl::StatusOr<Descriptor> Lock(const std::string& claim, const OutputTarget& ta
     if (absl::IsNotFound(lock.status())) continue;
     if (lock.ok() && flock(lock->number(), LOCK_EX | LOCK_NB) != 0) {
       if (errno == EWOULDBLOCK) return BusyError(target);
-      const absl::Status error = lock->Error("lock");
+      absl::Status error = lock->Error("lock");
       if (is_new) RemoveAll(claim).IgnoreError();
       return error;
     }

@@ -171,7 +171,7 @@ class LocalStagedOutput final : public StagedOutput {
       for (const std::string& folder : missing) rmdir(folder.c_str());
     };
     for (size_t i = missing.size(); i-- > 0;) {
-      const absl::Status made = MakeFolder(missing[i], 0777);
+      absl::Status made = MakeFolder(missing[i], 0777);
       if (!made.ok() && !Examine(missing[i])) return made;
     }
     TENON_RETURN_IF_ERROR(RenameToNew(staged, target_.path));

@@ -123,6 +123,7 @@ TEST_F(DescribeTableTest, NamesSkipWhereItCannotTellATitle) {
   EXPECT_THAT(Text("Offices, March\nid,city\n1,Oslo\n", {"id"}), IsUsageError("--skip 1"));
   EXPECT_THAT(Text("Offices\nid,city\n1,Oslo\n", {}),
               AllOf(IsDataError("t:2: 2 fields, but the header has 1"), IsDataError("--skip 1")));
+  EXPECT_OK(Text("id,a\n1,x\n2,x\n3,x\n4,x,bad\n5,x,bad\n", {"id"}));
   options_.set_skip_lines(1);
   EXPECT_EQ(Head("\"Offices, March\r\nid,city\n1,Oslo\n", {"id"}), "id[,]city 3:1,Oslo");
 }
@@ -247,6 +248,7 @@ TEST_F(DescribeTableTest, RefusesWhatItCannotRead) {
   EXPECT_THAT(Describe("s3://b/k", {}), FailsWith(Code::kUnimplemented, "s3:// is not"));
   EXPECT_THAT(Text("\nid,K\xf6ln\n", {"id"}), IsDataError("t:2: the byte \\xf6"));
   EXPECT_THAT(Text("id,\"open\n1,2\n", {"id"}), IsDataError("t:1: a quoted field is never"));
+  EXPECT_THAT(Text("id,\"open\n1,2\n", {}), IsDataError("t:1: a quoted field is never"));
   EXPECT_THAT(Text(std::string(kStreamReplayBytes + 1, 'x'), {"id"}), IsDataError("4 MiB"));
 }
 
