@@ -54,7 +54,8 @@ char* PrintShort(uint64_t magnitude, int scale, char* to) {
     return rest / 10;
   };
   while (magnitude > UINT64_MAX) magnitude = print_digit(magnitude);
-  for (auto rest = static_cast<uint64_t>(magnitude); at != to;) rest = print_digit(rest);
+  auto rest = static_cast<uint64_t>(magnitude);
+  while (at != to) rest = print_digit(rest);
   return end;
 }
 

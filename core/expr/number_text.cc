@@ -18,7 +18,7 @@ bool ConsumeSign(absl::string_view& text) { return !Consume(text, '+') && Consum
 absl::string_view ConsumeDigits(absl::string_view& text) {
   size_t count = 0;
   while (count < text.size() && text[count] >= '0' && text[count] <= '9') ++count;
-  const absl::string_view digits(text.data(), count);
+  const absl::string_view digits = text.substr(0, count);
   text.remove_prefix(count);
   return digits;
 }

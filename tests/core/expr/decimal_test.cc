@@ -39,7 +39,8 @@ std::pair<Digits, Digits> LongDivision(const Digits& a, const Digits& b) {
   Digits quotient;
   Digits rest;
   for (const char digit : a) {
-    rest = Strip(rest + digit);
+    rest += digit;
+    rest = Strip(rest);
     quotient += '0';
     for (; !Less(rest, b); ++quotient.back()) rest = AddTimes(rest, b, -1);
   }

@@ -324,8 +324,7 @@ TEST(EvaluatorTest, JoinKeysAreEqualOnlyIfEachPartIs) {
                      "a",
                      "aa",
                      "\x01",
-                     "\x01"
-                     "a",
+                     "\1a",
                      std::string(254, '\xff'),
                      std::string(255, '\xff'),
                      std::string(256, '\xff')};
