@@ -101,7 +101,7 @@ absl::StatusOr<std::string> RealPath(const std::string& path) {
       continue;
     }
     if (++links > kMaxLinksFollowed) return SystemError(ELOOP, "follow", path);
-    if (target[0] == '/') real = "/";
+    if (target[0] == '/') real.resize(1);
     PushComponents(target, pending);
   }
   return real;
