@@ -66,9 +66,9 @@ absl::StatusOr<absl::flat_hash_map<std::string, uint32_t>> TableBuilder::AlignFo
   for (const Entry& entry : entries_) {
     for (const auto& [name, value] : entry.file->folder_values) {
       if (FindInvalidUtf8(name) || FindInvalidUtf8(value)) {
-        return absl::FailedPreconditionError(
-            absl::StrCat(Printable(entry.file->name), ": the folder ", Quoted(name + "=" + value),
-                         " gives a column, but is not UTF-8\n  Rename it."));
+        return absl::FailedPreconditionError(absl::StrCat(
+            Printable(entry.file->name), ": the folder ", Quoted(absl::StrCat(name, "=", value)),
+            " gives a column, but is not UTF-8\n  Rename it."));
       }
       if (!columns.contains(name)) columns[name] = aligner_.Align({&name, 1})[0];
     }
