@@ -59,7 +59,7 @@ class Contest:
     def peer(self, engine: str, sink: Sink, memory: str | None = None) -> Entrant:
         """Tries each of the engine's variants once, and returns the fastest."""
         run = functools.partial(self._runner.peer, self._shape, engine=engine, memory=memory)
-        seconds = {}
+        seconds, errors = {}, []
         for variant in peer.VARIANTS[engine]:
             name = f"{self._shape.name}, {sink.value}: trying {engine} ({variant})"
             try:
@@ -67,9 +67,10 @@ class Contest:
                 progress(f"{name}: {seconds[variant]:.2f} s")
             except BenchError as error:
                 # A variant may run out of memory where another does not.
-                progress(f"{name}: {error}")
+                errors.append(str(error))
+                progress(f"{name}: failed")
         if not seconds:
-            raise BenchError(f"{engine} failed with all of its settings")
+            raise BenchError(f"{engine} failed with all of its settings\n{errors[0]}")
         return functools.partial(run, variant=min(seconds, key=seconds.__getitem__))
 
     def run(self, entrants: Mapping[str, Entrant], sink: Sink) -> dict[str, Usage]:

@@ -27,7 +27,7 @@ class Settings:
 VARIANTS = {
     "DuckDB": {
         "integer key": Settings(),
-        "integers, per-thread files": Settings(integers="all", many_files=True),
+        "integers": Settings(integers="all"),
         "integer key, small buffers, per-thread files": Settings(
             many_files=True, duckdb_buffer_bytes=4 << 20
         ),
