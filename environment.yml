@@ -24,11 +24,12 @@ dependencies:
   - libutf8proc=2.11.3
   - cli11=2.7.2
   - spdlog=1.17.0
-
-  - gtest=1.18.0
   - libsqlite=3.54.1
 
+  - gtest=1.18.0
+
   - clang-tools=22.1.0
+  - clang-22=22.1.5
   - shellcheck=0.11.0
   - ruff=0.16.9
   - mypy=2.3.0

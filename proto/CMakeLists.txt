@@ -29,5 +29,8 @@ endfunction()
 # The generated sources alone, which is all that clang-tidy needs.
 add_custom_target(tenon_generated)
 
-tenon_proto_library(tenon_messages NAMES expr job table)
+tenon_proto_library(tenon_messages NAMES expr job journal plan shuffle status table task)
 target_link_libraries(tenon_messages PUBLIC protobuf::libprotobuf)
+
+tenon_proto_library(tenon_services GRPC NAMES coordinator_service worker_service)
+target_link_libraries(tenon_services PUBLIC tenon_messages gRPC::grpc++)
