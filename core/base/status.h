@@ -16,22 +16,22 @@
 // A message is valid UTF-8 (see Printable). Its first line states the fault, and further lines,
 // indented by two spaces, give the value and the remedy.
 
-#define TENON_RETURN_IF_ERROR(expression)                                  \
-  do {                                                                     \
-    if (absl::Status tenon_status = (expression); !tenon_status.ok()) {    \
-      return tenon_status;                                                 \
-    }                                                                      \
+#define TENON_RETURN_IF_ERROR(expression)                               \
+  do {                                                                  \
+    if (absl::Status tenon_status = (expression); !tenon_status.ok()) { \
+      return tenon_status;                                              \
+    }                                                                   \
   } while (false)
 
 #define TENON_PASTE_INNER(a, b) a##b
 #define TENON_PASTE(a, b) TENON_PASTE_INNER(a, b)
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `target` may be a declaration.
-#define TENON_ASSIGN_OR_RETURN(target, expression)                         \
-  auto TENON_PASTE(tenon_result_, __LINE__) = (expression);                \
-  if (!TENON_PASTE(tenon_result_, __LINE__).ok()) {                        \
-    return TENON_PASTE(tenon_result_, __LINE__).status();                  \
-  }                                                                        \
+#define TENON_ASSIGN_OR_RETURN(target, expression)          \
+  auto TENON_PASTE(tenon_result_, __LINE__) = (expression); \
+  if (!TENON_PASTE(tenon_result_, __LINE__).ok()) {         \
+    return TENON_PASTE(tenon_result_, __LINE__).status();   \
+  }                                                         \
   target = *std::move(TENON_PASTE(tenon_result_, __LINE__))
 // NOLINTEND(bugprone-macro-parentheses)
 

@@ -10,6 +10,8 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
 
 namespace tenon {
 namespace {
@@ -34,6 +36,11 @@ void AppendEscaped(char byte, std::string& out) {
 
 std::string Printable(absl::string_view bytes) { return Excerpt(bytes, bytes.size()); }
 
+std::string PrintableLines(absl::string_view message) {
+  return absl::StrJoin(absl::StrSplit(message, '\n'), "\n",
+                       [](std::string* out, absl::string_view line) { *out += Printable(line); });
+}
+
 std::string Excerpt(absl::string_view bytes, size_t max_bytes) {
   std::string out;
   size_t at = 0;
@@ -57,7 +64,7 @@ std::string Quoted(absl::string_view bytes) { return absl::StrCat("\"", Excerpt(
 
 std::string FormatCount(uint64_t count) {
   std::string digits = absl::StrCat(count);
-  for (size_t at = digits.size(); at > 3; at -= 3) digits.insert(at - 3, ",");
+  for (size_t at = digits.size(); at > 3; at -= 3) digits.insert(at - 3, 1, ',');
   return digits;
 }
 

@@ -14,6 +14,9 @@ namespace tenon {
 // are not UTF-8 become escapes such as \n and \xff.
 std::string Printable(absl::string_view bytes);
 
+// Like Printable, but keeps line feeds. For a message that came from another process.
+std::string PrintableLines(absl::string_view message);
+
 // Like Printable, but cut with "..." after `max_bytes`.
 std::string Excerpt(absl::string_view bytes, size_t max_bytes = 120);
 

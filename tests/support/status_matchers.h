@@ -11,16 +11,16 @@
 
 namespace tenon {
 
-inline const absl::Status& StatusOf(const absl::Status& status) { return status; }
+inline absl::Status StatusOf(const absl::Status& status) { return status; }
 
 template <typename T>
-const absl::Status& StatusOf(const absl::StatusOr<T>& result) {
+absl::Status StatusOf(const absl::StatusOr<T>& result) {
   return result.status();
 }
 
 // Matches a Status or StatusOr with this code and a message that contains `text`.
 MATCHER_P2(FailsWith, code, text, "") {
-  const absl::Status& status = StatusOf(arg);
+  const absl::Status status = StatusOf(arg);
   *result_listener << status;
   return status.code() == code &&
          std::string(status.message()).find(std::string(text)) != std::string::npos;
@@ -30,7 +30,7 @@ MATCHER_P2(FailsWith, code, text, "") {
 #define ASSERT_OK(expression) ASSERT_EQ(::tenon::StatusOf(expression), absl::OkStatus())
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `target` may be a declaration.
-#define ASSERT_OK_AND_ASSIGN(target, expression)             \
+#define ASSERT_OK_AND_ASSIGN(target, expression)            \
   auto TENON_PASTE(tenon_result_, __LINE__) = (expression); \
   ASSERT_OK(TENON_PASTE(tenon_result_, __LINE__));          \
   target = *std::move(TENON_PASTE(tenon_result_, __LINE__))
