@@ -117,14 +117,17 @@ absl::StatusOr<v1::Table> DescribeTable(Storage& storage, const v1::Read& read,
   HeadReader reader(storage, options, dialect, request.side);
   TableBuilder builder({options.columns().begin(), options.columns().end()});
   FileHead first_head;
+  std::vector<std::string> empty_files;
   for (const ListedFile& file : files) {
     TENON_RETURN_IF_ERROR(reader.Read(file, HeaderKeys(request.keys, file)));
     if (builder.empty()) first_head = reader.head();
     builder.Add(file, reader);
+    if (!reader.has_data()) empty_files.push_back(file.info.path);
   }
   TENON_ASSIGN_OR_RETURN(
       v1::Table table, builder.empty() ? EmptyTable(read, dialect, request.keys) : builder.Build());
   table.set_name(read.path());
+  table.mutable_empty_files()->Assign(empty_files.begin(), empty_files.end());
 
   // A mistyped key comes first, since it can be the cause of the other two.
   for (const std::string& key : request.keys) {
