@@ -24,9 +24,9 @@ bool IsGenerated(int number, const struct stat& status) {
 }  // namespace
 
 absl::StatusOr<Descriptor> Descriptor::OpenAt(int folder, const std::string& name, int flags,
-                                              std::string path) {
+                                              std::string path, mode_t mode) {
   const int number = Uninterrupted(
-      [&] { return openat(folder, name.c_str(), flags | O_CLOEXEC | O_NOCTTY, 0666); });
+      [&] { return openat(folder, name.c_str(), flags | O_CLOEXEC | O_NOCTTY, mode); });
   if (number >= 0) return Descriptor(number, std::move(path));
   const int cause = errno;
   const absl::Status error = SystemError(cause, (flags & O_CREAT) != 0 ? "create" : "open", path);

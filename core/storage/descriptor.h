@@ -28,12 +28,12 @@ inline FileId IdOf(const struct stat& status) { return {status.st_dev, status.st
 class Descriptor {
  public:
   // With the flags of open(2). NotFound if nothing is there.
-  static absl::StatusOr<Descriptor> Open(const std::string& path, int flags) {
-    return OpenAt(AT_FDCWD, path, flags, path);
+  static absl::StatusOr<Descriptor> Open(const std::string& path, int flags, mode_t mode = 0666) {
+    return OpenAt(AT_FDCWD, path, flags, path, mode);
   }
   // Opens `name` in the open `folder`, and calls it `path`.
   static absl::StatusOr<Descriptor> OpenAt(int folder, const std::string& name, int flags,
-                                           std::string path);
+                                           std::string path, mode_t mode = 0666);
   static absl::StatusOr<Descriptor> Duplicate(int number, std::string path);
 
   Descriptor(Descriptor&& other) noexcept

@@ -9,6 +9,7 @@
 
 #include "core/base/status.h"
 #include "core/storage/descriptor.h"
+#include "core/storage/local_files.h"
 
 namespace tenon {
 
@@ -20,6 +21,36 @@ std::optional<struct stat> Examine(const std::string& path) {
 
 absl::Status MakeFolder(const std::string& path, mode_t mode) {
   return mkdir(path.c_str(), mode) == 0 ? absl::OkStatus() : SystemError(errno, "create", path);
+}
+
+absl::Status MakePrivateFolder(const std::string& path) {
+  std::error_code error;
+  const std::filesystem::path folder = std::filesystem::absolute(path, error) / "";
+  std::filesystem::create_directories(folder.parent_path().parent_path(), error);
+  if (mkdir(path.c_str(), 0700) == 0 || errno == EEXIST) return absl::OkStatus();
+  return SystemError(errno, "create", path);
+}
+
+absl::StatusOr<std::string> ReadSmallFile(const std::string& path) {
+  constexpr size_t kMaxBytes = size_t{1} << 20;
+  TENON_ASSIGN_OR_RETURN(Descriptor file, Descriptor::Open(path, O_RDONLY));
+  std::string contents(kMaxBytes, '\0');
+  TENON_ASSIGN_OR_RETURN(
+      const size_t size,
+      NewStreamReader(std::move(file))->Read(0, contents.data(), kMaxBytes, nullptr));
+  if (size == kMaxBytes) return SystemError(EFBIG, "read", path);
+  return contents.substr(0, size);
+}
+
+absl::Status WriteSmallFile(const std::string& path, absl::string_view contents, mode_t mode) {
+  const std::string draft = path + ".new";
+  unlink(draft.c_str());
+  TENON_ASSIGN_OR_RETURN(Descriptor file, Descriptor::Open(draft, kCreateFlags, mode));
+  const auto writer = NewWriter(std::move(file), Durability::kSynced);
+  TENON_RETURN_IF_ERROR(writer->Append(contents));
+  TENON_RETURN_IF_ERROR(writer->Close());
+  TENON_RETURN_IF_ERROR(Rename(draft, path));
+  return Sync(std::filesystem::absolute(path).parent_path(), Durability::kSynced);
 }
 
 absl::Status Rename(const std::string& from, const std::string& to) {

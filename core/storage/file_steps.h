@@ -18,6 +18,14 @@ std::optional<struct stat> Examine(const std::string& path);
 
 absl::Status MakeFolder(const std::string& path, mode_t mode);
 
+// Makes its parents too. Leaves a folder that exists as it is.
+absl::Status MakePrivateFolder(const std::string& path);
+
+absl::StatusOr<std::string> ReadSmallFile(const std::string& path);
+
+// The file appears whole or not at all, and is synced.
+absl::Status WriteSmallFile(const std::string& path, absl::string_view contents, mode_t mode);
+
 absl::Status Rename(const std::string& from, const std::string& to);
 
 // Like Rename, but gives AlreadyExists rather than replace anything.

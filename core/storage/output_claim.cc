@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "absl/strings/str_cat.h"
+#include "core/base/failpoint.h"
 #include "core/base/status.h"
 #include "core/base/text.h"
 #include "core/storage/file_steps.h"
@@ -60,15 +61,22 @@ absl::StatusOr<Descriptor> Lock(const std::string& claim, const OutputTarget& ta
 
 absl::StatusOr<std::unique_ptr<OutputClaim>> OutputClaim::Take(const std::string& holder,
                                                                const OutputTarget& target) {
-  std::string path = ClaimPath(holder, target.path);
-  TENON_ASSIGN_OR_RETURN(Descriptor lock, Lock(path, target));
-  auto claim = std::make_unique<OutputClaim>(std::move(path), target.path, std::move(lock));
-  TENON_RETURN_IF_ERROR(claim->RollForward(Durability::kSynced));
+  TENON_ASSIGN_OR_RETURN(std::unique_ptr<OutputClaim> claim, TakeOver(holder, target));
   TENON_RETURN_IF_ERROR(claim->Clear());
   return claim;
 }
 
+absl::StatusOr<std::unique_ptr<OutputClaim>> OutputClaim::TakeOver(const std::string& holder,
+                                                                   const OutputTarget& target) {
+  std::string path = ClaimPath(holder, target.path);
+  TENON_ASSIGN_OR_RETURN(Descriptor lock, Lock(path, target));
+  auto claim = std::make_unique<OutputClaim>(std::move(path), target.path, std::move(lock));
+  TENON_RETURN_IF_ERROR(claim->RollForward(Durability::kSynced));
+  return claim;
+}
+
 OutputClaim::~OutputClaim() {
+  if (is_left_) return;
   Clear().IgnoreError();
   unlink(JoinPath(path_, kLockName).c_str());
   // NFS keeps a removed file in its folder for as long as it is open.
@@ -100,6 +108,7 @@ absl::Status OutputClaim::RollForward(Durability durability) {
   const std::string moving = JoinPath(path_, kMovingName);
   const std::string success = JoinPath(target_, kSuccessName);
   if (Examine(ready)) {
+    Failpoint("commit.intended");
     TENON_RETURN_IF_ERROR(RemoveAll(success));
     TENON_RETURN_IF_ERROR(Sync(target_, durability));
     TENON_ASSIGN_OR_RETURN(const std::vector<std::string> old_names, ListFolder(target_));
@@ -119,6 +128,7 @@ absl::Status OutputClaim::RollForward(Durability durability) {
   for (const std::string& name : names) {
     if (name == kSuccessName) continue;
     TENON_RETURN_IF_ERROR(Rename(JoinPath(moving, name), JoinPath(target_, name)));
+    Failpoint("commit.moved");
   }
   if (!names.empty()) {
     TENON_RETURN_IF_ERROR(Sync(target_, durability));

@@ -19,11 +19,18 @@ class OutputClaim {
   static absl::StatusOr<std::unique_ptr<OutputClaim>> Take(const std::string& holder,
                                                            const OutputTarget& target);
 
+  // Like Take, but keeps what the killed job left.
+  static absl::StatusOr<std::unique_ptr<OutputClaim>> TakeOver(const std::string& holder,
+                                                               const OutputTarget& target);
+
   OutputClaim(std::string path, std::string target, Descriptor lock)
       : path_(std::move(path)), target_(std::move(target)), lock_(std::move(lock)) {}
   ~OutputClaim();
 
   const std::string& path() const { return path_; }
+
+  // Keeps the destructor from removing the folder.
+  void Leave() { is_left_ = true; }
 
   // Replaces the job output in the target with the files of `folder`, which are synced. For a claim
   // that stands inside its target. After the first step there is no way back, only forward.
@@ -36,6 +43,7 @@ class OutputClaim {
   const std::string path_;
   const std::string target_;
   Descriptor lock_;
+  bool is_left_ = false;
 };
 
 }  // namespace tenon

@@ -6,6 +6,7 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
+#include "core/base/failpoint.h"
 #include "core/base/status.h"
 #include "core/base/text.h"
 #include "core/storage/descriptor.h"
@@ -56,6 +57,11 @@ absl::Status ClearOtherClaims(const OutputTarget& target, const std::string& own
   }
 }
 
+absl::Status ClearedError(const OutputTarget& target) {
+  return absl::FailedPreconditionError(absl::StrCat(
+      "what the job had staged for ", Printable(target.name), " is gone\n  Submit it again."));
+}
+
 class LocalStagedOutput final : public StagedOutput {
  public:
   LocalStagedOutput(OutputTarget target, Options options, std::unique_ptr<OutputClaim> claim)
@@ -66,18 +72,63 @@ class LocalStagedOutput final : public StagedOutput {
 
   const std::string& staging_folder() const override { return staging_folder_; }
 
+  void Leave() override { claim_->Leave(); }
+
+  bool is_prepared() const override { return Examine(InClaim(kPreparedName)).has_value(); }
+
   absl::Status Commit(absl::Span<const StagedPart> parts) override {
-    TENON_CHECK(claim_ != nullptr);
     TENON_CHECK(is_folder() ? !parts.empty() : parts.size() == 1);
-    for (const StagedPart& part : parts) TENON_RETURN_IF_ERROR(CheckPart(part));
-    TENON_ASSIGN_OR_RETURN(const OldOutput old, CheckOldOutput(target_, options_));
-    TENON_RETURN_IF_ERROR(is_folder() ? CommitFolder(parts, old) : CommitFile(parts[0].path, old));
-    claim_.reset();
+    // Tasks do not know the `new` folder, so a late one cannot add to it.
+    const std::string staged = is_folder() ? InClaim(kNewName) : parts[0].path;
+    if (is_prepared()) {
+      TENON_ASSIGN_OR_RETURN(const std::string identity, ReadSmallFile(InClaim(kPreparedName)));
+      if (IdentityOf(target_.path) == identity)
+        return Sync(ParentOf(target_.path), options_.durability);
+      if (IdentityOf(staged) != identity) return ClearedError(target_);
+    } else {
+      TENON_RETURN_IF_ERROR(Prepare(parts, staged));
+    }
+    Failpoint("commit.prepared");
+    TENON_RETURN_IF_ERROR(Publish(staged));
+    Failpoint("commit.published");
     return absl::OkStatus();
   }
 
  private:
   bool is_folder() const { return target_.kind == OutputTarget::Kind::kFolder; }
+  std::string InClaim(absl::string_view name) const { return JoinPath(claim_->path(), name); }
+  std::string NameOfPart(size_t index, size_t count) const {
+    return PartName(index, count, options_.part_extension);
+  }
+
+  // Tells this job's output from any other, wherever it has been moved. Empty if nothing is there.
+  std::string IdentityOf(const std::string& output) const {
+    const std::optional<struct stat> file =
+        Examine(is_folder() ? JoinPath(output, kSuccessName) : output);
+    return file ? absl::StrCat(file->st_ino, "\n") : "";
+  }
+
+  // Makes `staged` what the target is to be.
+  absl::Status Prepare(absl::Span<const StagedPart> parts, const std::string& staged) const {
+    if (is_folder() && Examine(staged)) TENON_RETURN_IF_ERROR(Scatter(parts, staged));
+    for (const StagedPart& part : parts) TENON_RETURN_IF_ERROR(CheckPart(part));
+    TENON_ASSIGN_OR_RETURN(const OldOutput old, CheckOldOutput(target_, options_));
+    if (is_folder()) TENON_RETURN_IF_ERROR(MakeFolder(staged, old.exists ? 0700 : 0777));
+    if (old.exists) TENON_RETURN_IF_ERROR(CopyPermissions(target_.path, staged));
+    if (is_folder()) TENON_RETURN_IF_ERROR(Gather(parts, old, staged));
+    TENON_RETURN_IF_ERROR(Sync(staged, options_.durability));
+    if (!options_.is_resumable) return absl::OkStatus();
+    return WriteSmallFile(InClaim(kPreparedName), IdentityOf(staged), 0600);
+  }
+
+  // Undoes an interrupted Gather.
+  absl::Status Scatter(absl::Span<const StagedPart> parts, const std::string& folder) const {
+    for (size_t i = 0; i < parts.size(); ++i) {
+      if (Examine(parts[i].path)) continue;
+      TENON_RETURN_IF_ERROR(Rename(JoinPath(folder, NameOfPart(i, parts.size())), parts[i].path));
+    }
+    return RemoveAll(folder);
+  }
 
   absl::Status CheckPart(const StagedPart& part) const {
     TENON_ASSIGN_OR_RETURN(const std::string real_path, RealPath(part.path));
@@ -95,24 +146,16 @@ class LocalStagedOutput final : public StagedOutput {
                                             ", but its task wrote ", FormatCount(part.bytes)));
   }
 
-  absl::Status CommitFile(const std::string& file, const OldOutput& old) {
-    if (old.exists) TENON_RETURN_IF_ERROR(CopyPermissions(old.model_file, file));
-    TENON_RETURN_IF_ERROR(Sync(file, options_.durability));
-    if (!old.exists) return PublishNew(file);
-    TENON_RETURN_IF_ERROR(Rename(file, target_.path));
+  absl::Status Publish(const std::string& staged) {
+    // Syncing may have taken long enough for somebody to save a file there.
+    TENON_ASSIGN_OR_RETURN(const OldOutput old, CheckOldOutput(target_, options_));
+    if (!old.exists) return PublishNew(staged);
+    if (is_folder()) return ReplaceFolder(staged);
+    TENON_RETURN_IF_ERROR(Rename(staged, target_.path));
     return Sync(ParentOf(target_.path), options_.durability);
   }
 
-  absl::Status CommitFolder(absl::Span<const StagedPart> parts, const OldOutput& old) {
-    // Tasks do not know this folder, so a late one cannot add to it.
-    const std::string folder = JoinPath(claim_->path(), kNewName);
-    TENON_RETURN_IF_ERROR(MakeFolder(folder, old.exists ? 0700 : 0777));
-    if (old.exists) TENON_RETURN_IF_ERROR(CopyPermissions(target_.path, folder));
-    TENON_RETURN_IF_ERROR(Gather(parts, old, folder));
-    if (!old.exists) return PublishNew(folder);
-
-    // Syncing may have taken long enough for somebody to save a file there.
-    TENON_RETURN_IF_ERROR(CheckOldOutput(target_, options_).status());
+  absl::Status ReplaceFolder(const std::string& folder) {
     if (ParentOf(claim_->path()) == target_.path) {
       return claim_->PublishInPlace(folder, options_.durability);
     }
@@ -135,7 +178,7 @@ class LocalStagedOutput final : public StagedOutput {
     std::string manifest = R"({"parts": [)";
     for (const StagedPart& part : parts) {
       absl::StrAppend(&manifest, names.empty() ? "\n" : ",\n");
-      names.push_back(PartName(names.size(), parts.size(), options_.part_extension));
+      names.push_back(NameOfPart(names.size(), parts.size()));
       absl::StrAppend(&manifest, R"(  {"name": ")", names.back(), R"(", "rows": )", part.rows,
                       R"(, "bytes": )", part.bytes, "}");
     }
@@ -150,12 +193,13 @@ class LocalStagedOutput final : public StagedOutput {
       // _SUCCESS has the old parts' permissions, or else those that the old folder hands down.
       if (old.exists) TENON_RETURN_IF_ERROR(CopyPermissions(success, parts[i].path));
       TENON_RETURN_IF_ERROR(Rename(parts[i].path, JoinPath(folder, names[i])));
+      Failpoint("commit.gathered");
     }
     names.emplace_back(kSuccessName);
     for (const std::string& name : names) {
       TENON_RETURN_IF_ERROR(Sync(JoinPath(folder, name), options_.durability));
     }
-    return Sync(folder, options_.durability);
+    return absl::OkStatus();
   }
 
   // Moves `staged` to a target that does not exist, and whose parents need not.
@@ -183,8 +227,7 @@ class LocalStagedOutput final : public StagedOutput {
 
   const OutputTarget target_;
   const Options options_;
-  // Null once committed.
-  std::unique_ptr<OutputClaim> claim_;
+  const std::unique_ptr<OutputClaim> claim_;
   const std::string staging_folder_;
 };
 
@@ -202,6 +245,15 @@ absl::StatusOr<std::unique_ptr<StagedOutput>> StagedOutput::Begin(const OutputTa
   const bool inherits_all = !old.exists || (holder == target.path && old.model_file.empty());
   TENON_RETURN_IF_ERROR(MakeFolder(output->staging_folder(), inherits_all ? 0777 : 0700));
   return output;
+}
+
+absl::StatusOr<std::unique_ptr<StagedOutput>> StagedOutput::Resume(
+    const OutputTarget& target, Options options, const std::string& staging_folder) {
+  if (!Examine(staging_folder)) return ClearedError(target);
+  const std::string holder = ParentOf(ParentOf(staging_folder));
+  TENON_ASSIGN_OR_RETURN(std::unique_ptr<OutputClaim> claim, OutputClaim::TakeOver(holder, target));
+  TENON_RETURN_IF_ERROR(ClearOtherClaims(target, holder));
+  return std::make_unique<LocalStagedOutput>(target, std::move(options), std::move(claim));
 }
 
 }  // namespace tenon

@@ -44,7 +44,7 @@ struct StagedPart {
 };
 
 // The claim of one job on a file or folder of output. Tasks write into `staging_folder`, and
-// nothing is visible until Commit. Destroying it removes whatever was not committed.
+// nothing is visible until Commit. Destroying it removes the staging folder.
 class StagedOutput {
  public:
   struct Options {
@@ -55,6 +55,8 @@ class StagedOutput {
     std::string part_extension;
     // The paths of all the job's input files, none of which may be replaced.
     std::vector<std::string> inputs;
+    // Whether the commit should leave what Resume needs to carry on with it.
+    bool is_resumable = false;
   };
 
   // Fails if the target exists and may not be replaced, or if another job is writing it. Clears
@@ -62,11 +64,23 @@ class StagedOutput {
   static absl::StatusOr<std::unique_ptr<StagedOutput>> Begin(const OutputTarget& target,
                                                              Options options);
 
+  // Takes up the claim of a job whose process ended. Fails if another job has since cleared it.
+  static absl::StatusOr<std::unique_ptr<StagedOutput>> Resume(const OutputTarget& target,
+                                                              Options options,
+                                                              const std::string& staging_folder);
+
   virtual ~StagedOutput() = default;
+
+  // Keeps the destructor from removing anything, so that the job can be resumed.
+  virtual void Leave() = 0;
+
+  // Whether an earlier Commit got far enough that the parts are no longer needed.
+  virtual bool is_prepared() const = 0;
 
   virtual const std::string& staging_folder() const = 0;
 
   // Publishes `parts`, in order, by one rename. A file takes exactly one; a folder at least one.
+  // After Resume it finishes an interrupted commit of the same parts.
   virtual absl::Status Commit(absl::Span<const StagedPart> parts) = 0;
 };
 
