@@ -1,0 +1,255 @@
+#include "core/join/hash_table.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstring>
+
+#include "core/base/status.h"
+#include "core/row/batch.h"
+#include "core/row/hash.h"
+#include "core/row/record.h"
+
+namespace tenon {
+namespace {
+
+static_assert(std::endian::native == std::endian::little);
+
+// In an entry's value: the rest is not a row number but an index into the shard's groups. While
+// the shard is being built, it is the key's count.
+constexpr uint32_t kGroupFlag = 1U << 31;
+
+// A table this small stays in cache, and is given spare room so that few buckets overflow.
+constexpr uint64_t kSmallTableRows = 16384;
+
+inline uint64_t Load64(const void* from) {
+  uint64_t word = 0;
+  std::memcpy(&word, from, sizeof(word));
+  return word;
+}
+
+inline bool SameKey(const Cell& key, const char* record) {
+  const Cell other = KeyOf(record);
+  if (key.size > 16) return key.view() == other.view();
+  // Padding makes it safe to compare 16 bytes, and to ask only where they first differ.
+  const uint64_t low = Load64(key.data) ^ Load64(other.data);
+  const uint64_t high = Load64(key.data + 8) ^ Load64(other.data + 8);
+  const uint32_t equal_bits = std::countr_zero(low) + (low == 0 ? std::countr_zero(high) : 0);
+  return key.size == other.size && equal_bits >= 8 * key.size;
+}
+
+inline uint8_t TagOf(uint64_t hash) { return std::max<uint8_t>(hash >> 32, 1); }
+
+}  // namespace
+
+// Five keys in one cache line. All zeros is empty.
+class alignas(64) HashTable::Bucket {
+ public:
+  static constexpr int kEntries = 5;
+
+  int size() const { return size_; }
+  // Whether a key that belongs here went on to the next bucket.
+  bool overflowed() const { return overflowed_; }
+  void set_overflowed() { overflowed_ = true; }
+
+  // Bit 8 * entry + 7 is set for each entry with this tag.
+  uint64_t Candidates(uint8_t tag) const {
+    constexpr uint64_t kLow = 0x7f7f7f7f7f;
+    const uint64_t differences = Load64(this) ^ (tag * uint64_t{0x0101010101});
+    return ~(((differences & kLow) + kLow) | differences) & 0x8080808080;
+  }
+
+  const char* record(int entry) const {
+    return reinterpret_cast<const char*>(Load64(&addresses_[entry * kAddressBytes]) << 16 >> 16);
+  }
+  uint32_t& value(int entry) { return values_[entry]; }
+
+  void Add(uint8_t tag, const char* record, uint32_t value) {
+    const int entry = size_++;
+    tags_[entry] = tag;
+    values_[entry] = value;
+    std::memcpy(&addresses_[entry * kAddressBytes], static_cast<const void*>(&record),
+                sizeof(record));
+  }
+
+ private:
+  // Linux gives out no higher address unless it is asked to.
+  static constexpr int kAddressBytes = 6;
+
+  uint8_t tags_[kEntries];
+  uint8_t size_;
+  bool overflowed_;
+  uint32_t values_[kEntries];
+  // Each is moved as 8 bytes, hence the spare two.
+  uint8_t addresses_[kEntries * kAddressBytes + 2];
+};
+
+absl::Status HashTable::Reset(MemoryPool& pool, uint32_t width,
+                              std::vector<std::vector<Block>> shards) {
+  pool_ = &pool;
+  width_ = width;
+  shards_.assign(shards.size(), {});
+  contents_.clear();
+  contents_.resize(shards.size());
+  row_limit_ = 0;
+  size_t buckets = 0;
+  for (size_t index = 0; index < shards.size(); ++index) {
+    uint64_t rows = 0;
+    for (const Block& block : shards[index]) rows += block.rows;
+    const bool is_small = rows * shards.size() <= kSmallTableRows;
+    shards_[index].bucket_count = (is_small ? rows / 2 : rows * 3 / 10) + 1;
+    shards_[index].first_row = std::exchange(row_limit_, row_limit_ + (rows + 63) / 64 * 64);
+    contents_[index].blocks = std::move(shards[index]);
+    buckets += shards_[index].bucket_count;
+  }
+  TENON_RETURN_IF_ERROR(pool.Ensure(directory_, buckets * sizeof(Bucket)));
+  auto* next = directory_.As<Bucket>();
+  for (Shard& shard : shards_) shard.buckets = std::exchange(next, next + shard.bucket_count);
+  return absl::OkStatus();
+}
+
+inline HashTable::Bucket* HashTable::Home(const Shard& shard, uint64_t hash) {
+  return shard.buckets + ((hash >> 32) * shard.bucket_count >> 32);
+}
+
+inline HashTable::Bucket* HashTable::Next(const Shard& shard, Bucket* bucket) {
+  return ++bucket == shard.buckets + shard.bucket_count ? shard.buckets : bucket;
+}
+
+inline HashTable::Position HashTable::Search(const Shard& shard, const Cell& key, uint64_t hash) {
+  // A shard is never full, so some bucket has not overflowed.
+  for (Bucket* bucket = Home(shard, hash);; bucket = Next(shard, bucket)) {
+    for (uint64_t bits = bucket->Candidates(TagOf(hash)); bits != 0; bits &= bits - 1) {
+      const int entry = std::countr_zero(bits) / 8;
+      if (SameKey(key, bucket->record(entry))) return {bucket, entry};
+    }
+    if (!bucket->overflowed()) return {bucket, -1};
+  }
+}
+
+inline HashTable::Match HashTable::MatchAt(const Shard& shard, Position position) {
+  if (position.entry < 0) return {};
+  const uint32_t value = position.bucket->value(position.entry);
+  if ((value & kGroupFlag) == 0)
+    return {{position.bucket->record(position.entry), value, 1}, nullptr};
+  const Row* rows = shard.groups + (value & ~kGroupFlag);
+  return {*rows, rows};
+}
+
+template <typename Visit>
+void HashTable::ForEachKeyedRow(uint32_t shard, Visit visit) const {
+  // Few enough that the buckets asked for are still in the first-level cache when they are used.
+  constexpr uint32_t kStep = 64;
+  std::array<const char*, kStep> records;
+  std::array<Cell, kStep> keys;
+  std::array<uint64_t, kStep> hashes;
+  uint32_t number = shards_[shard].first_row;
+  for (const Block& block : contents_[shard].blocks) {
+    const char* at = block.records.data();
+    for (uint32_t done = 0; done < block.rows; done += kStep) {
+      const uint32_t count = std::min(kStep, block.rows - done);
+      for (uint32_t i = 0; i < count; ++i) {
+        records[i] = at;
+        __builtin_prefetch(at + 1024);
+        keys[i] = SkipRecord(at, width_);
+      }
+      HashKeys(keys.data(), count, hashes.data());
+      for (uint32_t i = 0; i < count; ++i) __builtin_prefetch(Home(shards_[shard], hashes[i]), 1);
+      for (uint32_t i = 0; i < count; ++i, ++number) {
+        if (!keys[i].is_null()) visit(keys[i], hashes[i], records[i], number);
+      }
+    }
+  }
+}
+
+absl::Status HashTable::BuildShard(uint32_t shard) {
+  const Shard place = shards_[shard];
+  std::memset(static_cast<void*>(place.buckets), 0, place.bucket_count * sizeof(Bucket));
+  uint32_t keyed_rows = 0;
+  uint32_t grouped_rows = 0;
+  ForEachKeyedRow(shard, [&](const Cell& key, uint64_t hash, const char* record, uint32_t number) {
+    ++keyed_rows;
+    auto [bucket, entry] = Search(place, key, hash);
+    if (entry >= 0) {
+      uint32_t& value = bucket->value(entry);
+      const bool is_second = (value & kGroupFlag) == 0;
+      value = is_second ? kGroupFlag | 2 : value + 1;
+      grouped_rows += is_second ? 2 : 1;
+      return;
+    }
+    for (; bucket->size() == Bucket::kEntries; bucket = Next(place, bucket)) {
+      bucket->set_overflowed();
+    }
+    bucket->Add(TagOf(hash), record, number);
+  });
+  contents_[shard].rows_with_keys = keyed_rows;
+  return grouped_rows == 0 ? absl::OkStatus() : ListGroups(shard, grouped_rows);
+}
+
+absl::Status HashTable::ListGroups(uint32_t shard, uint32_t grouped_rows) {
+  Buffer& buffer = contents_[shard].groups;
+  TENON_RETURN_IF_ERROR(pool_->Ensure(buffer, size_t{grouped_rows} * sizeof(Row)));
+  Row* const groups = buffer.As<Row>();
+  shards_[shard].groups = groups;
+  const Shard place = shards_[shard];
+
+  uint32_t next = 0;
+  for (Bucket& bucket : absl::MakeSpan(place.buckets, place.bucket_count)) {
+    for (int entry = 0; entry < bucket.size(); ++entry) {
+      uint32_t& value = bucket.value(entry);
+      if ((value & kGroupFlag) == 0) continue;
+      groups[next].count = 0;
+      next += std::exchange(value, kGroupFlag | next) & ~kGroupFlag;
+    }
+  }
+  ForEachKeyedRow(shard, [&](const Cell& key, uint64_t hash, const char* record, uint32_t number) {
+    const auto [bucket, entry] = Search(place, key, hash);
+    const uint32_t value = bucket->value(entry);
+    if ((value & kGroupFlag) == 0) return;
+    Row* const rows = groups + (value & ~kGroupFlag);
+    Row& row = rows[rows->count++];
+    row.record = record;
+    row.number = number;
+  });
+  return absl::OkStatus();
+}
+
+void HashTable::Find(const Cell* keys, uint32_t count, Match* matches) const {
+  std::array<uint64_t, kMaxBatchRows> hashes;
+  HashKeys(keys, count, hashes.data());
+  const Shard* const shards = shards_.data();
+  const uint32_t shard_count = shards_.size();
+  const auto shard_of = [&](uint32_t i) { return &shards[PartitionOf(hashes[i], shard_count)]; };
+  const auto find = [&](uint32_t i) {
+    const Shard& shard = *shard_of(i);
+    matches[i] = keys[i].is_null() ? Match{} : MatchAt(shard, Search(shard, keys[i], hashes[i]));
+  };
+  if (row_limit_ <= kSmallTableRows) {
+    for (uint32_t i = 0; i < count; ++i) find(i);
+    return;
+  }
+
+  // A lookup misses the cache twice, at its bucket and at its record. Taking each step for all the
+  // keys before the next lets those misses overlap.
+  std::array<Bucket*, kMaxBatchRows> homes;
+  for (uint32_t i = 0; i < count; ++i) {
+    homes[i] = Home(*shard_of(i), hashes[i]);
+    __builtin_prefetch(homes[i]);
+  }
+  for (uint32_t i = 0; i < count; ++i) {
+    const uint64_t bits = homes[i]->Candidates(TagOf(hashes[i]));
+    const char* record = homes[i]->record(std::countr_zero(bits | uint64_t{1} << 39) / 8);
+    const char* wanted = bits != 0 ? record : reinterpret_cast<const char*>(homes[i] + 1);
+    __builtin_prefetch(wanted);
+    __builtin_prefetch(wanted + 32);
+  }
+  for (uint32_t i = 0; i < count; ++i) find(i);
+}
+
+uint64_t HashTable::rows_with_keys() const {
+  uint64_t rows = 0;
+  for (const Contents& contents : contents_) rows += contents.rows_with_keys;
+  return rows;
+}
+
+}  // namespace tenon
