@@ -1,0 +1,1 @@
+tenon_library(tenon_rpc PUBLIC tenon_core tenon_services PRIVATE OpenSSL::Crypto)
