@@ -1,5 +1,4 @@
 find_package(GTest CONFIG REQUIRED)
-pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET sqlite3)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cc)
 add_library(tenon_test_support STATIC ${support_sources})
