@@ -21,7 +21,7 @@ function(tenon_test folder)
   add_test(NAME ${folder} COMMAND ${target} --gtest_brief=1)
 endfunction()
 
-tenon_test(core)
+tenon_test(core PkgConfig::hwy)
 tenon_test(rpc tenon_rpc)
 tenon_test(worker tenon_worker)
 tenon_test(coordinator tenon_coordinator)

@@ -12,14 +12,12 @@
 #include "core/format/file_head.h"
 #include "core/format/input_files.h"
 #include "core/format/read_options.h"
+#include "core/format/row_parser.h"
 #include "core/format/table_builder.h"
 #include "core/format/utf8.h"
 
 namespace tenon {
 namespace {
-
-// An input with nothing in it is given columns up to a key's position, but no more than this.
-constexpr size_t kMaxMadeUpColumns = 100'000;
 
 std::optional<size_t> PositionOf(absl::string_view key) {
   size_t position = 0;
@@ -52,7 +50,7 @@ v1::Table EmptyTable(const v1::Read& read, v1::Dialect dialect,
     for (const std::string& key : keys) {
       last_position = std::max(last_position, PositionOf(key).value_or(0));
     }
-    columns = MadeUpNames(std::min(last_position, kMaxMadeUpColumns));
+    columns = MadeUpNames(std::min(last_position, kMaxColumns));
     for (const std::string& key : keys) {
       if (!PositionOf(key) && MatchColumns(columns, key).empty()) columns.push_back(key);
     }
@@ -126,6 +124,12 @@ absl::StatusOr<v1::Table> DescribeTable(Storage& storage, const v1::Read& read,
   }
   TENON_ASSIGN_OR_RETURN(
       v1::Table table, builder.empty() ? EmptyTable(read, dialect, request.keys) : builder.Build());
+  if (std::cmp_greater(table.columns_size(), kMaxColumns)) {
+    return absl::FailedPreconditionError(
+        absl::StrCat(Printable(read.path()), " has more than ", FormatCount(kMaxColumns, "column"),
+                     "\n  That is the limit. If its lines should be shorter, check its line ends "
+                     "and --delimiter."));
+  }
   table.set_name(read.path());
   table.mutable_empty_files()->Assign(empty_files.begin(), empty_files.end());
 

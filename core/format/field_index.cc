@@ -6,6 +6,8 @@
 // Highway compiles the rest of this file once for each instruction set, and picks at run time.
 // These ones gain nothing over their neighbours here.
 #define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128)
+// Older versions leave this one out unless asked.
+#define HWY_WANT_AVX3_DL
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/format/field_index.cc"
 #include <hwy/foreach_target.h>

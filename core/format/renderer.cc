@@ -2,6 +2,7 @@
 
 #include <hwy/highway.h>
 
+#include <algorithm>
 #include <cstring>
 
 #include "absl/strings/match.h"
@@ -14,26 +15,31 @@ namespace {
 // Most values fit in one vector of the width that every processor has.
 namespace hn = hwy::HWY_NAMESPACE;
 
+constexpr size_t kStepBytes = 16;
+constexpr size_t kMaxEvenBytes = 256;
+
 std::string Padded(absl::string_view bytes) {
   return absl::StrCat(bytes, absl::string_view(kNoBytes, kPadding));
 }
 
-// The offset of the first `extra`, quote, CR or LF; or at least `value.size` if there is none.
-inline size_t FindSpecial(const Cell& value, char extra) {
+// Whether `value` holds `extra`, a quote, CR or LF.
+inline bool HasSpecial(const Cell& value, char extra) {
   const hn::CappedTag<uint8_t, 16> d;
-  for (size_t at = 0; at < value.size; at += hn::Lanes(d)) {
+  size_t at = 0;
+  do {
     const auto bytes = hn::LoadU(d, reinterpret_cast<const uint8_t*>(value.data + at));
     const auto is = [&](char byte) {
       return hn::Eq(bytes, hn::Set(d, static_cast<uint8_t>(byte)));
     };
     const auto special = hn::Or(hn::Or(is(extra), is('"')), hn::Or(is('\r'), is('\n')));
-    // Padding often holds special bytes, so the branch is on those within the value alone.
-    const auto within = hn::FirstN(d, std::min<size_t>(value.size - at, hn::Lanes(d)));
-    if (const intptr_t lane = hn::FindFirstTrue(d, hn::And(special, within)); lane >= 0) {
-      return at + lane;
-    }
-  }
-  return value.size;
+    uint32_t lanes = 0;
+    hn::StoreMaskBits(d, special, reinterpret_cast<uint8_t*>(&lanes));
+    // Those in the padding do not count.
+    if (at + __builtin_ctz(lanes | 1U << hn::Lanes(d)) <
+        std::min<size_t>(value.size, at + hn::Lanes(d)))
+      return true;
+  } while ((at += hn::Lanes(d)) < value.size);
+  return false;
 }
 
 char* RenderQuoted(absl::string_view value, char* to) {
@@ -64,20 +70,40 @@ Renderer::Renderer(absl::string_view delimiter, absl::string_view null_text,
   }
 }
 
-size_t Renderer::MaxBytes(const Cell* const* slots, uint32_t first, uint32_t last) const {
-  size_t bytes = row_overhead_bytes_ * (last - first);
-  for (size_t slot = 0; slot < pieces_.size(); ++slot) {
+size_t Renderer::Prepare(const Cell* const* slots, uint32_t first, uint32_t last) {
+  rows_ = last - first;
+  size_t bytes = row_overhead_bytes_ * rows_;
+  for (Piece& piece : pieces_) {
+    piece.cells = *slots++ + first;
+    const absl::Span<const Cell> cells(piece.cells, rows_);
     size_t sum = 0;
-    for (uint32_t row = first; row < last; ++row) sum += slots[slot][row].size;
-    bytes += pieces_[slot].is_run ? sum : 2 * sum;
+    uint32_t longest = 1;
+    uint32_t shortest = UINT32_MAX;
+    for (const Cell& cell : cells) {
+      sum += cell.size;
+      longest = std::max(longest, cell.size);
+      shortest = std::min(shortest, cell.size | -cell.null);
+    }
+    const bool is_plain = piece.is_run || !AnyMayNeedQuotes(cells);
+    const size_t rounded = (longest + kStepBytes - 1) / kStepBytes * kStepBytes;
+    const bool is_even = rounded <= size_t{shortest} + kPadding && rounded <= kMaxEvenBytes;
+    piece.copy_bytes = is_plain && is_even ? rounded : 0;
+    bytes += is_plain ? sum : 2 * sum;
   }
   return bytes;
 }
 
+bool Renderer::AnyMayNeedQuotes(absl::Span<const Cell> values) const {
+  const char delimiter = delimiter_[0];
+  return quote_empty_ || std::ranges::any_of(values, [&](const Cell& value) {
+           return HasSpecial(value, delimiter);
+         });
+}
+
 inline bool Renderer::NeedsQuotes(const Cell& value) const {
   if (value.size == 0) return quote_empty_;
-  if (FindSpecial(value, delimiter_[0]) == value.size) return false;
-  return delimiter_bytes_ == 1 || FindSpecial(value, '"') < value.size ||
+  if (!HasSpecial(value, delimiter_[0])) return false;
+  return delimiter_bytes_ == 1 || HasSpecial(value, '"') ||
          absl::StrContains(value.view(), absl::string_view(delimiter_.data(), delimiter_bytes_));
 }
 
@@ -85,30 +111,53 @@ inline char* Renderer::RenderValue(const Cell& value, char* to) const {
   return NeedsQuotes(value) ? RenderQuoted(value.view(), to) : CopyPadded(value, to);
 }
 
-[[gnu::flatten]] char* Renderer::Render(const Cell* const* slots, uint32_t row, char* to) const {
-  // Copies, because any store through `to` could change a member for all the compiler knows.
-  const char* const delimiter = delimiter_.data();
-  const size_t delimiter_bytes = delimiter_bytes_;
-  for (const Piece& piece : pieces_) {
-    const Cell cell = (*slots++)[row];
-    if (cell.is_null()) {
-      to = CopyPadded(piece.null_text.data(), piece.null_bytes, to);
-    } else {
-      to = piece.is_run ? CopyPadded(cell, to) : RenderValue(cell, to);
-    }
-    *to = *delimiter;
-    to = delimiter_bytes == 1 ? to + 1 : CopyPadded(delimiter, delimiter_bytes, to);
-  }
-  return to - delimiter_bytes;
+[[gnu::noinline]] char* Renderer::RenderCell(const Piece& piece, const Cell& cell, char* to) const {
+  if (cell.is_null()) return CopyPadded(piece.null_text.data(), piece.null_bytes, to);
+  return piece.is_run ? CopyPadded(cell, to) : RenderValue(cell, to);
 }
 
-[[gnu::flatten]] char* Renderer::RenderLines(const Cell* const* slots, uint32_t first,
-                                             uint32_t last, char* to) const {
-  for (uint32_t row = first; row < last; ++row) {
-    to = Render(slots, row, to);
+template <typename OnRow>
+char* Renderer::RenderRows(char* to, OnRow on_row) const {
+  // Copies, because any store through `to` could change a member for all the compiler knows.
+  const char* const delimiter = delimiter_.data();
+  const char first_byte = *delimiter;
+  const size_t delimiter_bytes = delimiter_bytes_;
+  const absl::Span<const Piece> pieces = pieces_;
+  for (uint32_t row = 0, rows = rows_; row < rows; ++row) {
+    char* const start = to;
+    for (const Piece& piece : pieces) {
+      const Cell& cell = piece.cells[row];
+      const size_t copy_bytes = piece.copy_bytes;
+      if (copy_bytes != 0 && !cell.is_null()) [[likely]] {
+        const char* const from = cell.data;
+        char* const end = to + cell.size;
+        size_t at = 0;
+        do {
+          std::memcpy(to + at, from + at, kStepBytes);
+        } while ((at += kStepBytes) < copy_bytes);
+        to = end;
+      } else {
+        to = RenderCell(piece, cell, to);
+      }
+      *to++ = first_byte;
+      if (delimiter_bytes != 1) [[unlikely]] {
+        to = CopyPadded(delimiter, delimiter_bytes, to - 1);
+      }
+    }
+    to -= delimiter_bytes;
+    on_row(start, to);
     *to++ = '\n';
   }
   return to;
+}
+
+char* Renderer::RenderLines(char* to) const {
+  return RenderRows(to, [](const char*, const char*) {});
+}
+
+char* Renderer::RenderRuns(char* to, Cell* rows) const {
+  return RenderRows(
+      to, [&](const char* start, const char* end) { *rows++ = Cell::Of(start, end - start); });
 }
 
 std::string Renderer::RenderUnpadded(absl::string_view value) const {

@@ -21,14 +21,13 @@ class Renderer {
   Renderer(absl::string_view delimiter, absl::string_view null_text,
            absl::Span<const uint32_t> run_columns, bool whole_rows);
 
-  // An upper bound on what Render writes for rows [first, last), with a line end after each.
-  size_t MaxBytes(const Cell* const* slots, uint32_t first, uint32_t last) const;
+  // Looks over rows [first, last), and returns a bound on the bytes that they take as lines.
+  size_t Prepare(const Cell* const* slots, uint32_t first, uint32_t last);
 
-  // Writes one row's cells with delimiters between them, to a padded buffer. Returns the end.
-  char* Render(const Cell* const* slots, uint32_t row, char* to) const;
-
-  // Renders rows [first, last), each followed by LF.
-  char* RenderLines(const Cell* const* slots, uint32_t first, uint32_t last, char* to) const;
+  // Each writes the prepared rows to a padded buffer, and returns the end.
+  char* RenderLines(char* to) const;
+  // Leaves a spare byte after each row, and sets `rows` to their text.
+  char* RenderRuns(char* to, Cell* rows) const;
 
   // One line from unpadded values, such as a header.
   static std::string Line(absl::string_view delimiter, absl::Span<const std::string> values);
@@ -39,7 +38,18 @@ class Renderer {
     // Padded. `null_bytes` is its real size.
     std::string null_text;
     size_t null_bytes = 0;
+
+    // Of the prepared rows.
+    const Cell* cells = nullptr;
+    // If not zero, no cell needs quotes, and copying this many bytes is enough for any and safe for
+    // all. A copy whose length does not depend on the cell has no branch to mispredict.
+    size_t copy_bytes = 0;
   };
+
+  template <typename OnRow>
+  char* RenderRows(char* to, OnRow on_row) const;
+  char* RenderCell(const Piece& piece, const Cell& cell, char* to) const;
+  bool AnyMayNeedQuotes(absl::Span<const Cell> values) const;
 
   bool NeedsQuotes(const Cell& value) const;
   char* RenderValue(const Cell& value, char* to) const;
@@ -52,6 +62,7 @@ class Renderer {
   std::vector<Piece> pieces_;
   // What a row can take besides its cells' bytes.
   size_t row_overhead_bytes_ = 0;
+  uint32_t rows_ = 0;
 };
 
 }  // namespace tenon

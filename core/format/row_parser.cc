@@ -44,6 +44,7 @@ size_t RowParser::EscapedAt(const char* at, const char* end) const {
 }
 
 inline void RowParser::AddField(size_t copied_from, const char* run, const char* run_end) {
+  if (fields_.size() > kMaxColumns) return;
   if (unescaped_.size() != copied_from) {
     unescaped_.append(run, run_end - run);
     copied_.push_back({fields_.size(), copied_from, unescaped_.size() - copied_from});
@@ -144,6 +145,7 @@ RowParser::Outcome RowParser::EndRow(absl::string_view text, const char* at, boo
 }
 
 bool RowParser::is_blank() const {
+  if (fields_.size() > kMaxColumns) return false;
   if (has_quoted_field_ && fields_.size() == 1 && fields_[0].empty()) return false;
   return std::ranges::all_of(
       fields_, [](absl::string_view field) { return std::ranges::all_of(field, IsBlank); });

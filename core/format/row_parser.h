@@ -12,6 +12,10 @@
 
 namespace tenon {
 
+// A row may have this many fields. The parser keeps no more than one beyond them, so that a huge
+// row of nothing but delimiters takes little memory.
+inline constexpr size_t kMaxColumns = 100'000;
+
 // Reads delimited text a row at a time, in any dialect. It defines what a file means: the vector
 // scanner is a short cut for the common dialects, and must agree with it.
 class RowParser {

@@ -35,7 +35,7 @@ SlotFiller::SlotFiller(const v1::Scan& scan, const v1::Layout& layout, const v1:
 const Batch& SlotFiller::Fill(RowChunk& chunk, RowChunk::Rows rows, uint32_t split) {
   arena_.Reset();
   slots_.Reset(scan_.slots_size(), rows.count);
-  const Run* run = runs_.data();
+  Run* run = runs_.data();
   size_t index = 0;
   for (const v1::Scan::Slot& slot : scan_.slots()) {
     Cell* out = slots_.Fill(index++);
@@ -66,7 +66,7 @@ void SlotFiller::FillColumn(uint32_t column, const RowChunk& chunk, RowChunk::Ro
   }
 }
 
-void SlotFiller::FillRun(const v1::Scan::Run& columns, const Run& run, const RowChunk& chunk,
+void SlotFiller::FillRun(const v1::Scan::Run& columns, Run& run, const RowChunk& chunk,
                          RowChunk::Rows rows, Cell* out) {
   if (run.first_field.has_value() && chunk.Verbatim(*run.first_field, columns.count(), rows, out)) {
     return;
@@ -75,14 +75,8 @@ void SlotFiller::FillRun(const v1::Scan::Run& columns, const Run& run, const Row
   for (uint32_t i = 0; i < columns.count(); ++i) {
     FillColumn(columns.first() + i, chunk, rows, run_values_.Fill(i));
   }
-  const Cell* const* values = run_values_.batch().slots.data();
-  char* to = arena_.Reserve(run.renderer.MaxBytes(values, 0, rows.count));
-  for (uint32_t row = 0; row < rows.count; ++row) {
-    char* const end = run.renderer.Render(values, row, to);
-    out[row] = Cell::Of(to, end - to);
-    to = end;
-  }
-  arena_.Commit(to);
+  const size_t max_bytes = run.renderer.Prepare(run_values_.batch().slots.data(), 0, rows.count);
+  arena_.Commit(run.renderer.RenderRuns(arena_.Reserve(max_bytes), out));
 }
 
 void SlotFiller::FillOrigins(RowChunk& chunk, RowChunk::Rows rows, uint32_t split, Cell* out) {

@@ -31,8 +31,8 @@ class SlotFiller {
   };
 
   void FillColumn(uint32_t column, const RowChunk& chunk, RowChunk::Rows rows, Cell* out);
-  void FillRun(const v1::Scan::Run& columns, const Run& run, const RowChunk& chunk,
-               RowChunk::Rows rows, Cell* out);
+  void FillRun(const v1::Scan::Run& columns, Run& run, const RowChunk& chunk, RowChunk::Rows rows,
+               Cell* out);
   void FillOrigins(RowChunk& chunk, RowChunk::Rows rows, uint32_t split, Cell* out);
 
   const v1::Scan& scan_;

@@ -1,5 +1,6 @@
 #include "core/format/text_errors.h"
 
+#include <algorithm>
 #include <string>
 
 #include "absl/strings/str_cat.h"
@@ -33,8 +34,9 @@ std::string FieldCountRemedy(const v1::Layout& layout, size_t fields) {
 }  // namespace
 
 absl::Status WrongFieldCountError(const v1::Layout& layout, size_t fields, absl::string_view text) {
-  return RowError(absl::StrCat(FormatCount(fields, "field"), ", but ", layout.field_count_source(),
-                               " ", FormatCount(layout.field_count())),
+  return RowError(absl::StrCat(fields > kMaxColumns ? "over " : "",
+                               FormatCount(std::min(fields, kMaxColumns), "field"), ", but ",
+                               layout.field_count_source(), " ", FormatCount(layout.field_count())),
                   WholeRow(layout.dialect(), text),
                   absl::StrCat(FieldCountRemedy(layout, fields),
                                ", or pass --bad-rows skip to count and skip such rows."));

@@ -27,7 +27,7 @@ class TextWriter final : public Operator {
 
  private:
   absl::Status Write(const Batch& batch, uint32_t first, uint32_t last) {
-    const size_t max_bytes = renderer_.MaxBytes(batch.slots.data(), first, last);
+    const size_t max_bytes = renderer_.Prepare(batch.slots.data(), first, last);
     if (max_bytes > kBufferBytes / 2 && last - first > 1) {
       const uint32_t middle = (first + last) / 2;
       TENON_RETURN_IF_ERROR(Write(batch, first, middle));
@@ -37,8 +37,7 @@ class TextWriter final : public Operator {
       TENON_RETURN_IF_ERROR(Flush());
       TENON_RETURN_IF_ERROR(context_.pool.Ensure(buffer_, std::max(max_bytes, kBufferBytes)));
     }
-    used_ = renderer_.RenderLines(batch.slots.data(), first, last, buffer_.data() + used_) -
-            buffer_.data();
+    used_ = renderer_.RenderLines(buffer_.data() + used_) - buffer_.data();
     if (max_bytes > kBufferBytes) {
       TENON_RETURN_IF_ERROR(Flush());
       buffer_ = Buffer();
@@ -54,7 +53,7 @@ class TextWriter final : public Operator {
   }
 
   const TaskContext& context_;
-  const Renderer renderer_;
+  Renderer renderer_;
   WritableFile& file_;
   v1::Size& written_;
   Buffer buffer_;

@@ -22,6 +22,9 @@ constexpr uint32_t kGroupFlag = 1U << 31;
 // A table this small stays in cache, and is given spare room so that few buckets overflow.
 constexpr uint64_t kSmallTableRows = 16384;
 
+// Past this, the processor sees for itself that a record is being read.
+constexpr uint64_t kMaxPrefetchBytes = 256;
+
 inline uint64_t Load64(const void* from) {
   uint64_t word = 0;
   std::memcpy(&word, from, sizeof(word));
@@ -31,11 +34,12 @@ inline uint64_t Load64(const void* from) {
 inline bool SameKey(const Cell& key, const char* record) {
   const Cell other = KeyOf(record);
   if (key.size > 16) return key.view() == other.view();
-  // Padding makes it safe to compare 16 bytes, and to ask only where they first differ.
-  const uint64_t low = Load64(key.data) ^ Load64(other.data);
-  const uint64_t high = Load64(key.data + 8) ^ Load64(other.data + 8);
-  const uint32_t equal_bits = std::countr_zero(low) + (low == 0 ? std::countr_zero(high) : 0);
-  return key.size == other.size && equal_bits >= 8 * key.size;
+  // Padding makes it safe to compare 16 bytes, and to mask those past the end.
+  static constexpr std::array<uint64_t, 4> kOnesThenZeros = {~uint64_t{0}, ~uint64_t{0}, 0, 0};
+  const char* const mask = reinterpret_cast<const char*>(kOnesThenZeros.data()) + 16 - key.size;
+  const uint64_t low = (Load64(key.data) ^ Load64(other.data)) & Load64(mask);
+  const uint64_t high = (Load64(key.data + 8) ^ Load64(other.data + 8)) & Load64(mask + 8);
+  return (low | high | (key.size ^ other.size)) == 0;
 }
 
 inline uint8_t TagOf(uint64_t hash) { return std::max<uint8_t>(hash >> 32, 1); }
@@ -46,6 +50,7 @@ inline uint8_t TagOf(uint64_t hash) { return std::max<uint8_t>(hash >> 32, 1); }
 class alignas(64) HashTable::Bucket {
  public:
   static constexpr int kEntries = 5;
+  static constexpr uint64_t kLastEntryBit = uint64_t{0x80} << 8 * (kEntries - 1);
 
   int size() const { return size_; }
   // Whether a key that belongs here went on to the next bucket.
@@ -93,15 +98,20 @@ absl::Status HashTable::Reset(MemoryPool& pool, uint32_t width,
   contents_.resize(shards.size());
   row_limit_ = 0;
   size_t buckets = 0;
+  Volume all;
   for (size_t index = 0; index < shards.size(); ++index) {
     uint64_t rows = 0;
-    for (const Block& block : shards[index]) rows += block.rows;
+    for (const Block& block : shards[index]) {
+      rows += block.rows;
+      all += {block.rows, block.records.size()};
+    }
     const bool is_small = rows * shards.size() <= kSmallTableRows;
     shards_[index].bucket_count = (is_small ? rows / 2 : rows * 3 / 10) + 1;
     shards_[index].first_row = std::exchange(row_limit_, row_limit_ + (rows + 63) / 64 * 64);
     contents_[index].blocks = std::move(shards[index]);
     buckets += shards_[index].bucket_count;
   }
+  record_reach_ = std::min<uint64_t>(all.bytes / (all.rows + 1) + 16, kMaxPrefetchBytes);
   TENON_RETURN_IF_ERROR(pool.Ensure(directory_, buckets * sizeof(Bucket)));
   auto* next = directory_.As<Bucket>();
   for (Shard& shard : shards_) shard.buckets = std::exchange(next, next + shard.bucket_count);
@@ -116,24 +126,26 @@ inline HashTable::Bucket* HashTable::Next(const Shard& shard, Bucket* bucket) {
   return ++bucket == shard.buckets + shard.bucket_count ? shard.buckets : bucket;
 }
 
-inline HashTable::Position HashTable::Search(const Shard& shard, const Cell& key, uint64_t hash) {
+[[gnu::always_inline]] inline HashTable::Position HashTable::Search(const Shard& shard,
+                                                                    const Cell& key,
+                                                                    uint64_t hash) {
   // A shard is never full, so some bucket has not overflowed.
   for (Bucket* bucket = Home(shard, hash);; bucket = Next(shard, bucket)) {
     for (uint64_t bits = bucket->Candidates(TagOf(hash)); bits != 0; bits &= bits - 1) {
-      const int entry = std::countr_zero(bits) / 8;
+      const int entry = __builtin_ctzll(bits) / 8;
       if (SameKey(key, bucket->record(entry))) return {bucket, entry};
     }
     if (!bucket->overflowed()) return {bucket, -1};
   }
 }
 
-inline HashTable::Match HashTable::MatchAt(const Shard& shard, Position position) {
-  if (position.entry < 0) return {};
-  const uint32_t value = position.bucket->value(position.entry);
-  if ((value & kGroupFlag) == 0)
-    return {{position.bucket->record(position.entry), value, 1}, nullptr};
-  const Row* rows = shard.groups + (value & ~kGroupFlag);
-  return {*rows, rows};
+inline const HashTable::Row* HashTable::GroupAt(const Shard& shard, uint32_t value) {
+  return shard.groups + (value & ~kGroupFlag);
+}
+
+inline HashTable::Match HashTable::MatchOf(const Shard& shard, const char* record, uint32_t value) {
+  if ((value & kGroupFlag) == 0) return {{record, value, 1}, nullptr};
+  return {*GroupAt(shard, value), GroupAt(shard, value)};
 }
 
 template <typename Visit>
@@ -215,35 +227,68 @@ absl::Status HashTable::ListGroups(uint32_t shard, uint32_t grouped_rows) {
 }
 
 void HashTable::Find(const Cell* keys, uint32_t count, Match* matches) const {
+  // A lookup misses the cache at its bucket and again at its record. Each step is taken for all the
+  // keys before the next, so those misses overlap, and no step branches on what it finds.
+  struct Lookup {
+    const Shard* shard;
+    Bucket* bucket;
+  };
   std::array<uint64_t, kMaxBatchRows> hashes;
+  std::array<Lookup, kMaxBatchRows> lookups;
+  std::array<uint32_t, kMaxBatchRows> searching;
+  std::array<uint32_t, kMaxBatchRows> candidates;
   HashKeys(keys, count, hashes.data());
   const Shard* const shards = shards_.data();
   const uint32_t shard_count = shards_.size();
-  const auto shard_of = [&](uint32_t i) { return &shards[PartitionOf(hashes[i], shard_count)]; };
-  const auto find = [&](uint32_t i) {
-    const Shard& shard = *shard_of(i);
-    matches[i] = keys[i].is_null() ? Match{} : MatchAt(shard, Search(shard, keys[i], hashes[i]));
-  };
-  if (row_limit_ <= kSmallTableRows) {
-    for (uint32_t i = 0; i < count; ++i) find(i);
-    return;
+  uint32_t searching_count = 0;
+  for (uint32_t i = 0; i < count; ++i) {
+    const Shard* shard = &shards[PartitionOf(hashes[i], shard_count)];
+    lookups[i] = {shard, Home(*shard, hashes[i])};
+    __builtin_prefetch(lookups[i].bucket);
+    matches[i].first.count = 0;
+    searching[searching_count] = i;
+    searching_count += 1 - keys[i].null;
   }
 
-  // A lookup misses the cache twice, at its bucket and at its record. Taking each step for all the
-  // keys before the next lets those misses overlap.
-  std::array<Bucket*, kMaxBatchRows> homes;
-  for (uint32_t i = 0; i < count; ++i) {
-    homes[i] = Home(*shard_of(i), hashes[i]);
-    __builtin_prefetch(homes[i]);
+  uint32_t candidate_count = 0;
+  const uint32_t reach = record_reach_;
+  while (searching_count != 0) {
+    for (const uint32_t i :
+         absl::MakeConstSpan(searching.data(), std::exchange(searching_count, 0))) {
+      Bucket* const bucket = lookups[i].bucket;
+      const uint64_t bits = bucket->Candidates(TagOf(hashes[i]));
+      const int entry = __builtin_ctzll(bits | Bucket::kLastEntryBit) / 8;
+      matches[i].first.record = bucket->record(entry);
+      matches[i].first.number = bucket->value(entry);
+      const auto is_found = static_cast<uint32_t>(bits != 0);
+      candidates[candidate_count] = searching[searching_count] = i;
+      candidate_count += is_found;
+      searching_count += (1 - is_found) & static_cast<uint32_t>(bucket->overflowed());
+    }
+    for (const uint32_t i : absl::MakeConstSpan(searching.data(), searching_count)) {
+      lookups[i].bucket = Next(*lookups[i].shard, lookups[i].bucket);
+      __builtin_prefetch(lookups[i].bucket);
+    }
   }
-  for (uint32_t i = 0; i < count; ++i) {
-    const uint64_t bits = homes[i]->Candidates(TagOf(hashes[i]));
-    const char* record = homes[i]->record(std::countr_zero(bits | uint64_t{1} << 39) / 8);
-    const char* wanted = bits != 0 ? record : reinterpret_cast<const char*>(homes[i] + 1);
-    __builtin_prefetch(wanted);
-    __builtin_prefetch(wanted + 32);
+
+  const absl::Span<const uint32_t> found(candidates.data(), candidate_count);
+  for (const uint32_t i : found) {
+    const Row& first = matches[i].first;
+    for (uint32_t offset = 0; offset < reach; offset += 64)
+      __builtin_prefetch(first.record + offset);
+    __builtin_prefetch(first.record + reach);
+    if ((first.number & kGroupFlag) != 0)
+      __builtin_prefetch(GroupAt(*lookups[i].shard, first.number));
   }
-  for (uint32_t i = 0; i < count; ++i) find(i);
+  for (const uint32_t i : found) {
+    const Shard& shard = *lookups[i].shard;
+    const Row first = matches[i].first;
+    if (SameKey(keys[i], first.record)) [[likely]] {
+      matches[i] = MatchOf(shard, first.record, first.number);
+    } else if (const auto [bucket, entry] = Search(shard, keys[i], hashes[i]); entry >= 0) {
+      matches[i] = MatchOf(shard, bucket->record(entry), bucket->value(entry));
+    }
+  }
 }
 
 uint64_t HashTable::rows_with_keys() const {

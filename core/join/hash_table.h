@@ -77,7 +77,8 @@ class HashTable {
   static Bucket* Home(const Shard& shard, uint64_t hash);
   static Bucket* Next(const Shard& shard, Bucket* bucket);
   static Position Search(const Shard& shard, const Cell& key, uint64_t hash);
-  static Match MatchAt(const Shard& shard, Position position);
+  static const Row* GroupAt(const Shard& shard, uint32_t value);
+  static Match MatchOf(const Shard& shard, const char* record, uint32_t value);
 
   template <typename Visit>
   void ForEachKeyedRow(uint32_t shard, Visit visit) const;
@@ -88,6 +89,8 @@ class HashTable {
   std::vector<Shard> shards_;
   std::vector<Contents> contents_;
   uint32_t row_limit_ = 0;
+  // How far past its start the copying of an average record reads.
+  uint32_t record_reach_ = 0;
   Buffer directory_;
 };
 

@@ -27,6 +27,9 @@ struct Budget {
   // Rows longer than `large_row_bytes` are handled by one task at a time.
   uint64_t large_row_bytes = 0;
   uint64_t max_row_bytes = 0;
+  // Spills every segment as it is made, however much room there is. It lets tiny inputs reach the
+  // disk.
+  bool always_spill = false;
 };
 
 // `overhead_bytes` is what the process uses besides its tasks: its code, its libraries, the plan.

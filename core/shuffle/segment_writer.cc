@@ -125,8 +125,7 @@ absl::Status SegmentWriter::AddAlone(const Batch& batch, uint32_t row, uint32_t 
   entries_[partition].rows = 1;
   LayOut();
   EncodeRecord(batch.slots.data(), batch.slots.size(), row, contents.data() + index_bytes());
-  Seal(std::move(contents), index_bytes() + bytes);
-  return absl::OkStatus();
+  return Seal(std::move(contents), index_bytes() + bytes);
 }
 
 absl::Status SegmentWriter::Flush() {
@@ -149,9 +148,8 @@ absl::Status SegmentWriter::Flush() {
       from += ticket.bytes;
     }
   }
-  Seal(std::move(contents), index_bytes() + bytes_);
-  bytes_ = rows_ = 0;
-  return absl::OkStatus();
+  rows_ = 0;
+  return Seal(std::move(contents), index_bytes() + std::exchange(bytes_, 0));
 }
 
 void SegmentWriter::LayOut() {
@@ -159,7 +157,7 @@ void SegmentWriter::LayOut() {
   for (Segment::Entry& entry : entries_) entry.offset = std::exchange(offset, offset + entry.bytes);
 }
 
-void SegmentWriter::Seal(Buffer contents, size_t bytes) {
+absl::Status SegmentWriter::Seal(Buffer contents, size_t bytes) {
   for (uint32_t partition = 0; partition < entries_.size(); ++partition) {
     Segment::Entry entry = std::exchange(entries_[partition], {});
     entry.checksum =
@@ -169,8 +167,10 @@ void SegmentWriter::Seal(Buffer contents, size_t bytes) {
   }
   auto segment =
       std::make_shared<Segment>(std::move(contents), bytes, entries_.size(), target_.area);
+  segments_.push_back(segment);
+  if (context_.budget.always_spill) return segment->Spill();
   target_.spiller->Track(segment);
-  segments_.push_back(std::move(segment));
+  return absl::OkStatus();
 }
 
 }  // namespace tenon

@@ -46,7 +46,7 @@ class SegmentWriter {
   absl::Status Flush();
   // Sets the entries' offsets from their sizes.
   void LayOut();
-  void Seal(Buffer contents, size_t bytes);
+  absl::Status Seal(Buffer contents, size_t bytes);
 
   const TaskContext& context_;
   const SpillTarget target_;

@@ -10,6 +10,7 @@
 #include "absl/strings/strip.h"
 #include "core/base/status.h"
 #include "core/base/text.h"
+#include "core/storage/bulk_writer.h"
 #include "core/storage/descriptor.h"
 #include "core/storage/local_files.h"
 #include "core/storage/local_storage.h"
@@ -82,7 +83,7 @@ class ConfinedStorage final : public Storage {
     }
     TENON_ASSIGN_OR_RETURN(Descriptor file,
                            Descriptor::OpenAt(folder.handle.number(), name, kCreateFlags, path));
-    return NewWriter(std::move(file), durability);
+    return NewBulkWriter(std::move(file), durability);
   }
 
   bool allows_streams() const override { return false; }

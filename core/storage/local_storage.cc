@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "core/base/status.h"
+#include "core/storage/bulk_writer.h"
 #include "core/storage/descriptor.h"
 #include "core/storage/local_files.h"
 #include "core/storage/paths.h"
@@ -56,7 +57,7 @@ class LocalStorage final : public Storage {
   absl::StatusOr<std::unique_ptr<WritableFile>> Create(const std::string& path,
                                                        Durability durability) override {
     TENON_ASSIGN_OR_RETURN(Descriptor file, Descriptor::Open(path, kCreateFlags));
-    return NewWriter(std::move(file), durability);
+    return NewBulkWriter(std::move(file), durability);
   }
 
  private:

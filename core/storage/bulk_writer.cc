@@ -1,0 +1,72 @@
+#include "core/storage/bulk_writer.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <string>
+
+#include "core/base/status.h"
+#include "core/storage/local_files.h"
+
+namespace tenon {
+namespace {
+
+constexpr size_t kPieceBytes = size_t{128} << 10;
+constexpr uint64_t kMaxAllotmentBytes = uint64_t{16} << 20;
+
+class BulkWriter final : public WritableFile {
+ public:
+  BulkWriter(Descriptor file, Durability durability)
+      : number_(file.number()), path_(file.path()), file_(NewWriter(std::move(file), durability)) {}
+
+  absl::Status Append(absl::string_view bytes) override {
+    if (!tail_.empty()) {
+      const size_t taken = std::min(bytes.size(), kPieceBytes - tail_.size());
+      tail_.append(bytes.data(), taken);
+      bytes.remove_prefix(taken);
+      if (tail_.size() < kPieceBytes) return absl::OkStatus();
+      TENON_RETURN_IF_ERROR(Write(tail_));
+    }
+    const size_t whole = bytes.size() - bytes.size() % kPieceBytes;
+    tail_.assign(bytes.data() + whole, bytes.size() - whole);
+    return Write(bytes.substr(0, whole));
+  }
+
+  absl::Status Close() override {
+    TENON_RETURN_IF_ERROR(file_->Append(tail_));
+    written_ += tail_.size();
+    // Gives back the blocks past the end.
+    if (allotted_ > written_ && Uninterrupted([&] { return ftruncate(number_, written_); }) != 0) {
+      return SystemError(errno, "write", path_);
+    }
+    return file_->Close();
+  }
+
+ private:
+  absl::Status Write(absl::string_view pieces) {
+    written_ += pieces.size();
+    if (written_ > allotted_) {
+      // Only a hint: if the disk is full or cannot do this, the write will tell.
+      const uint64_t end = written_ + std::min(written_, kMaxAllotmentBytes);
+      fallocate(number_, FALLOC_FL_KEEP_SIZE, allotted_, end - allotted_);
+      allotted_ = end;
+    }
+    return file_->Append(pieces);
+  }
+
+  const int number_;
+  const std::string path_;
+  const std::unique_ptr<WritableFile> file_;
+  std::string tail_;
+  uint64_t written_ = 0;
+  uint64_t allotted_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<WritableFile> NewBulkWriter(Descriptor file, Durability durability) {
+  return std::make_unique<BulkWriter>(std::move(file), durability);
+}
+
+}  // namespace tenon
