@@ -8,6 +8,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "core/base/failpoint.h"
 #include "core/base/status.h"
 #include "core/base/text.h"
 #include "core/storage/bulk_writer.h"
@@ -81,6 +82,7 @@ class ConfinedStorage final : public Storage {
     if (absl::StrContains(name, '\0') || !Allows(JoinPath(folder.real_path, name))) {
       return OutsideError(path);
     }
+    if (Failpoint("file.create")) return SystemError(EACCES, "create", path);
     TENON_ASSIGN_OR_RETURN(Descriptor file,
                            Descriptor::OpenAt(folder.handle.number(), name, kCreateFlags, path));
     return NewBulkWriter(std::move(file), durability);

@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <filesystem>
 
+#include "core/base/failpoint.h"
 #include "core/base/status.h"
 #include "core/storage/descriptor.h"
 #include "core/storage/local_files.h"
@@ -84,6 +85,7 @@ absl::Status RemoveAll(const std::string& path) {
 
 absl::Status Sync(const std::string& path, Durability durability) {
   if (durability == Durability::kUnsynced) return absl::OkStatus();
+  if (Failpoint("path.sync")) return SystemError(ENOSPC, "sync", path);
   const absl::StatusOr<Descriptor> file = Descriptor::Open(path, O_RDONLY);
   if (absl::IsPermissionDenied(file.status())) {
     // A drop folder can be written but not opened, which leaves only this.

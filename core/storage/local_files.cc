@@ -7,6 +7,7 @@
 #include <mutex>
 
 #include "absl/strings/str_cat.h"
+#include "core/base/failpoint.h"
 #include "core/base/status.h"
 #include "core/base/text.h"
 
@@ -107,6 +108,7 @@ class Writer final : public WritableFile {
       : file_(std::move(file)), synced_(durability == Durability::kSynced) {}
 
   absl::Status Append(absl::string_view bytes) override {
+    if (Failpoint("file.write")) return SystemError(ENOSPC, "write", file_.path());
     while (!bytes.empty()) {
       const ssize_t put = write(file_.number(), bytes.data(), bytes.size());
       if (put >= 0) {
@@ -126,9 +128,11 @@ class Writer final : public WritableFile {
   }
 
   absl::Status Close() override {
+    if (synced_ && Failpoint("file.sync")) return SystemError(ENOSPC, "sync", file_.path());
     if (synced_ && Uninterrupted([&] { return fdatasync(file_.number()); }) != 0) {
       return file_.Error("sync");
     }
+    if (Failpoint("file.close")) return SystemError(ENOSPC, "close", file_.path());
     return file_.Close();
   }
 
