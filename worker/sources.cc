@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "absl/strings/str_cat.h"
 #include "core/base/failpoint.h"
 #include "core/base/status.h"
 #include "core/format/text_scanner.h"
@@ -28,6 +29,7 @@ absl::Status RunScan(Attempt& attempt, const v1::Scan& scan, Operator& next) {
       attempt.result.set_first_row_offset(offset);
       if (attempt.turn != nullptr && !range.proven()) attempt.turn->set_guessed_start(offset);
       Failpoint("scan", &attempt.context.cancelled);
+      Failpoint(absl::StrCat("scan.split", range.split()), &attempt.context.cancelled);
     };
     const auto file = attempt.storage.Open(range.file().path());
     // The planner could open it, so the fault may lie with this worker's mounts or roots.
