@@ -22,7 +22,7 @@ function(tenon_test folder)
 endfunction()
 
 tenon_test(core PkgConfig::hwy)
-tenon_test(rpc tenon_rpc)
+tenon_test(rpc tenon_coordinator tenon_worker)
 tenon_test(worker tenon_worker)
 tenon_test(coordinator tenon_coordinator)
 tenon_test(client tenon_client PkgConfig::sqlite)
