@@ -1,5 +1,6 @@
 #include "rpc/certificate.h"
 
+#include <openssl/crypto.h>
 #include <openssl/ec.h>
 #include <openssl/evp.h>
 #include <openssl/pem.h>
@@ -36,7 +37,12 @@ auto Reader(const std::string& text) {
 
 }  // namespace
 
+// gRPC's threads outlive main, and one that ends during OpenSSL's exit handler frees its state
+// twice.
+void StartOpenSsl() { OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, nullptr); }
+
 absl::StatusOr<KeyPair> MakeSelfSignedCertificate(const std::string& name) {
+  StartOpenSsl();
   const auto key = Own(EVP_PKEY_Q_keygen(nullptr, nullptr, "EC", "P-256"), EVP_PKEY_free);
   const auto owned = Own(X509_new(), X509_free);
   const auto subject = Own(X509_NAME_new(), X509_NAME_free);
@@ -66,6 +72,7 @@ absl::StatusOr<KeyPair> MakeSelfSignedCertificate(const std::string& name) {
 }
 
 absl::Status CheckKeyPair(const KeyPair& pair) {
+  StartOpenSsl();
   const auto no_password = [](char*, int, int, void*) { return 0; };
   const auto certificate = Own(
       PEM_read_bio_X509(Reader(pair.certificate).get(), nullptr, no_password, nullptr), X509_free);

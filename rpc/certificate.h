@@ -13,6 +13,10 @@ struct KeyPair {
   std::string key;
 };
 
+// Must come before any other use of OpenSSL, gRPC's included. The functions here call it
+// themselves.
+void StartOpenSsl();
+
 // A P-256 certificate for the DNS name `name`, good for servers and clients for ten years.
 absl::StatusOr<KeyPair> MakeSelfSignedCertificate(const std::string& name);
 

@@ -10,6 +10,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "core/base/text.h"
+#include "rpc/certificate.h"
 
 namespace tenon {
 namespace {
@@ -39,8 +40,9 @@ void SetCommonArguments(Set set) {
   set(GRPC_ARG_ENABLE_CHANNELZ, 0);
 }
 
-// Every failure reaches the user as a status, so gRPC's own account of it is noise.
-void QuietenGrpc() {
+void PrepareLibraries() {
+  StartOpenSsl();
+  // Every failure reaches the user as a status, so gRPC's own account of it is noise.
   static const int kOnce = setenv("GRPC_VERBOSITY", "NONE", /*replace=*/0);
   static_cast<void>(kOnce);
 }
@@ -49,7 +51,7 @@ void QuietenGrpc() {
 
 std::shared_ptr<grpc::Channel> OpenChannel(const std::string& address,
                                            const Credentials& credentials) {
-  QuietenGrpc();
+  PrepareLibraries();
   grpc::ChannelArguments arguments;
   SetCommonArguments([&](const char* name, int value) { arguments.SetInt(name, value); });
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
@@ -78,7 +80,7 @@ void RunningServer::Stop() const { server->Shutdown(std::chrono::system_clock::n
 
 absl::StatusOr<RunningServer> StartServer(const Address& address, const Credentials& credentials,
                                           const std::vector<grpc::Service*>& services) {
-  QuietenGrpc();
+  PrepareLibraries();
   grpc::EnableDefaultHealthCheckService(true);
   grpc::ServerBuilder builder;
   SetCommonArguments([&](const char* name, int value) { builder.AddChannelArgument(name, value); });
