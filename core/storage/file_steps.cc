@@ -100,6 +100,17 @@ absl::Status Sync(const std::string& path, Durability durability) {
   return absl::OkStatus();
 }
 
+absl::Status SyncOrUndo(const std::vector<std::string>& folders, Durability durability,
+                        absl::FunctionRef<void()> undo) {
+  for (const std::string& folder : folders) {
+    absl::Status status = Sync(folder, durability);
+    if (status.ok()) continue;
+    undo();
+    return status;
+  }
+  return absl::OkStatus();
+}
+
 absl::Status CopyPermissions(const std::string& from, const std::string& to) {
   const std::optional<struct stat> old = Examine(from);
   if (!old) return SystemError(errno, "examine", from);

@@ -5,7 +5,9 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "core/storage/storage.h"
 
@@ -36,6 +38,10 @@ absl::Status RemoveAll(const std::string& path);
 
 // Waits for a file, or for the names in a folder, to reach the disk.
 absl::Status Sync(const std::string& path, Durability durability);
+
+// For the folders in which output has just appeared, since a job that fails must not leave any.
+absl::Status SyncOrUndo(const std::vector<std::string>& folders, Durability durability,
+                        absl::FunctionRef<void()> undo);
 
 // Gives `to` the owner, group, mode and access lists of `from`, or where that is not allowed,
 // permissions that let nobody else do more.

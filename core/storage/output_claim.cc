@@ -132,8 +132,10 @@ absl::Status OutputClaim::RollForward(Durability durability) {
   }
   if (!names.empty()) {
     TENON_RETURN_IF_ERROR(Sync(target_, durability));
-    TENON_RETURN_IF_ERROR(Rename(JoinPath(moving, kSuccessName), success));
-    TENON_RETURN_IF_ERROR(Sync(target_, durability));
+    const std::string staged = JoinPath(moving, kSuccessName);
+    TENON_RETURN_IF_ERROR(Rename(staged, success));
+    TENON_RETURN_IF_ERROR(
+        SyncOrUndo({target_}, durability, [&] { Rename(success, staged).IgnoreError(); }));
   }
   return RemoveAll(moving);
 }

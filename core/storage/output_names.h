@@ -15,6 +15,7 @@ namespace tenon {
 //     job-ID/       what tasks write
 //     new/          the parts and _SUCCESS, as they will be published
 //     prepared      the inode of the file whose arrival completes the commit
+//     old           a link to the file that is being replaced
 //     ready/        `new`, once it is whole and is to replace the output in place
 //     moving/       `ready`, once the old output is gone
 
@@ -22,6 +23,7 @@ inline constexpr absl::string_view kSuccessName = "_SUCCESS";
 inline constexpr absl::string_view kLockName = "lock";
 inline constexpr absl::string_view kNewName = "new";
 inline constexpr absl::string_view kPreparedName = "prepared";
+inline constexpr absl::string_view kOldName = "old";
 inline constexpr absl::string_view kReadyName = "ready";
 inline constexpr absl::string_view kMovingName = "moving";
 

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <cstdio>
+#include <tuple>
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
@@ -151,17 +152,22 @@ class LocalStagedOutput final : public StagedOutput {
     TENON_ASSIGN_OR_RETURN(const OldOutput old, CheckOldOutput(target_, options_));
     if (!old.exists) return PublishNew(staged);
     if (is_folder()) return ReplaceFolder(staged);
+    // Without hard links there is no way back, but the output is whole either way.
+    const std::string spare = InClaim(kOldName);
+    std::ignore = link(target_.path.c_str(), spare.c_str());
     TENON_RETURN_IF_ERROR(Rename(staged, target_.path));
-    return Sync(ParentOf(target_.path), options_.durability);
+    return SyncOrUndo({ParentOf(target_.path)}, options_.durability,
+                      [&] { Rename(spare, target_.path).IgnoreError(); });
   }
 
   absl::Status ReplaceFolder(const std::string& folder) {
     if (ParentOf(claim_->path()) == target_.path) {
       return claim_->PublishInPlace(folder, options_.durability);
     }
-    if (renameat2(AT_FDCWD, folder.c_str(), AT_FDCWD, target_.path.c_str(), RENAME_EXCHANGE) == 0) {
-      return Sync(ParentOf(target_.path), options_.durability);
-    }
+    const auto exchange = [&] {
+      return renameat2(AT_FDCWD, folder.c_str(), AT_FDCWD, target_.path.c_str(), RENAME_EXCHANGE);
+    };
+    if (exchange() == 0) return SyncOrUndo({ParentOf(target_.path)}, options_.durability, exchange);
     // NFS has no exchange, an overlay cannot move its lower folders, and a sticky parent guards
     // other people's. Only trying tells.
     if (errno != EINVAL && errno != ENOSYS && errno != EXDEV && errno != EPERM) {
@@ -219,10 +225,10 @@ class LocalStagedOutput final : public StagedOutput {
       if (!made.ok() && !Examine(missing[i])) return made;
     }
     TENON_RETURN_IF_ERROR(RenameToNew(staged, target_.path));
-    for (const std::string& folder : missing) {
-      TENON_RETURN_IF_ERROR(Sync(folder, options_.durability));
-    }
-    return Sync(existing, options_.durability);
+    std::vector<std::string> changed = missing;
+    changed.push_back(existing);
+    return SyncOrUndo(changed, options_.durability,
+                      [&] { Rename(target_.path, staged).IgnoreError(); });
   }
 
   const OutputTarget target_;
