@@ -274,12 +274,14 @@ void JobManager::Finish(EndJob end) {
         CommitParts(storage_, format, std::move(end.parts), *output, *status.mutable_report());
   }
   SetEnding(outcome, status);
-  if (const absl::Status saved = journal_.SetStatus(status); !saved.ok()) {
-    LogWarning("job ", end.job_id, ": ", saved.message());
-  }
+  const absl::Status saved = journal_.SetStatus(status);
   Failpoint("job.ended");
+  if (!saved.ok()) LogWarning("job ", end.job_id, ": ", saved.message());
+  // The next coordinator will take the job for unfinished, and only these show it the commit.
+  const bool keep_details = outcome.ok() && !saved.ok();
+  if (keep_details) output->Leave();
   output.reset();
-  journal_.DropDetails(end.job_id).IgnoreError();
+  if (!keep_details) journal_.DropDetails(end.job_id).IgnoreError();
   if (outcome.ok()) {
     LogInfo("job ", end.job_id, " succeeded, with ",
             FormatCount(status.report().output_rows(), "row"));

@@ -112,6 +112,7 @@ class SqliteJournal final : public Journal {
   }
 
   absl::Status DropJob(const std::string& job_id) override {
+    TENON_RETURN_IF_ERROR(DropDetails(job_id));
     return Change(Durability::kUnsynced, "DELETE FROM jobs WHERE id = ?1", {job_id});
   }
 
