@@ -59,7 +59,7 @@ class LinkService final : public v1::WorkerLink::Service {
   absl::Status Serve(grpc::ServerContext& context, Stream& stream) {
     TENON_RETURN_IF_ERROR(CheckToken(credentials_, context));
     v1::WorkerMessage first;
-    if (!stream.Read(&first)) return absl::OkStatus();
+    if (!stream.Read(&first)) return absl::InvalidArgumentError("it sent no readable greeting");
     const v1::WorkerMessage::Hello& hello = first.hello();
     TENON_RETURN_IF_ERROR(Check(hello));
     TENON_ASSIGN_OR_RETURN(const Address address, AddressOf(hello, context));
