@@ -24,8 +24,10 @@ endfunction()
 tenon_test(core PkgConfig::hwy)
 tenon_test(rpc tenon_coordinator tenon_worker)
 tenon_test(worker tenon_worker)
-tenon_test(coordinator tenon_coordinator)
+tenon_test(coordinator tenon_coordinator PkgConfig::sqlite)
 tenon_test(client tenon_client PkgConfig::sqlite)
+set_source_files_properties(coordinator/journal_test.cc PROPERTIES
+  COMPILE_DEFINITIONS TENON_TESTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
 
 find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 file(GLOB case_files CONFIGURE_DEPENDS cases/*.toml)
