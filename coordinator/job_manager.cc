@@ -142,7 +142,7 @@ absl::StatusOr<std::string> JobManager::Admit(const std::string& request_id,
   TENON_RETURN_IF_ERROR(journal_.AddJob(request_id, job.status, record));
   Failpoint("submit.journalled");
 
-  const std::string id = job.status.id();
+  std::string id = job.status.id();
   LogInfo("job ", id, " submitted: ", job.status.title());
   Run(std::move(job), std::move(output));
   return id;

@@ -43,8 +43,8 @@ void SetCommonArguments(Set set) {
 void PrepareLibraries() {
   StartOpenSsl();
   // Every failure reaches the user as a status, so gRPC's own account of it is noise.
-  static const int kOnce = setenv("GRPC_VERBOSITY", "NONE", /*replace=*/0);
-  static_cast<void>(kOnce);
+  static const int once = setenv("GRPC_VERBOSITY", "NONE", /*replace=*/0);
+  static_cast<void>(once);
 }
 
 }  // namespace

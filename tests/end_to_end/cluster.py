@@ -1,7 +1,7 @@
 """A cluster of real processes in a temporary folder, for one test.
 
-Leaving a `with Cluster()` block checks what must hold after any fault: nothing is left in staging or
-scratch, the next job is exact, every server stops when asked, and no log shows the token.
+Leaving a `with Cluster()` block checks what must hold after any fault: nothing is left in staging
+or scratch, the next job is exact, every server stops when asked, and no log shows the token.
 """
 
 import json
