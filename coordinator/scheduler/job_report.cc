@@ -133,7 +133,7 @@ void DescribeProgress(const JobRun& run, v1::JobStatus& status) {
   for (uint32_t index = 0; index < run.stages().size(); ++index) {
     const JobRun::Stage& stage = run.stages()[index];
     const v1::Stage& source = run.graph().dataflow().stages(index);
-    const size_t done = stage.tasks.size() - stage.unfinished;
+    const size_t done = stage.tasks.size() - (run.is_done() ? 0 : stage.unfinished);
     const double weight = WeightOf(run, source);
     all_work += weight;
     if (stage.is_cut)

@@ -41,7 +41,7 @@ bool JobRun::HasInputs(uint32_t stage) const {
 
 bool JobRun::is_done() const {
   return failure_.ok() && std::ranges::all_of(stages_, [](const Stage& stage) {
-           return stage.is_cut && stage.unfinished == 0;
+           return stage.is_cut && stage.uncounted == 0;
          });
 }
 
@@ -103,29 +103,24 @@ absl::Status JobRun::Restore(const Completion& completion) {
   return absl::OkStatus();
 }
 
-bool JobRun::LoseBlocks(const std::string& worker_id, uint64_t attempt_limit) {
-  bool had_any = false;
-  for (uint32_t index = 0; index < stages_.size(); ++index) {
-    Stage& stage = stages_[index];
-    std::erase_if(stage.unproven, [&](const auto& entry) {
+void JobRun::LoseBlocks(const std::string& worker_id) {
+  for (Stage& stage : stages_) {
+    lost_reruns_ += std::erase_if(stage.unproven, [&](const auto& entry) {
       const Completion& waiting = entry.second;
       const bool is_lost =
-          waiting.worker->worker_id() == worker_id && waiting.result.attempt() < attempt_limit;
+          waiting.result.shuffles_size() != 0 && waiting.worker->worker_id() == worker_id;
       if (is_lost) Requeue(waiting.task);
-      lost_reruns_ += is_lost ? 1 : 0;
       return is_lost;
     });
     for (uint32_t number = 0; number < stage.tasks.size(); ++number) {
       Task& task = stage.tasks[number];
       if (task.phase != Task::Phase::kDone || task.shuffles.empty()) continue;
-      if (task.attempt >= attempt_limit || task.worker->worker_id() != worker_id) continue;
+      if (task.worker->worker_id() != worker_id) continue;
       task.phase = Task::Phase::kLost;
       stage.lost.push_back(number);
-      had_any = true;
     }
   }
-  RecallLostTasks();
-  return had_any;
+  ReviewLostTasks();
 }
 
 bool JobRun::IsWellFormed(const Completion& completion) const {
@@ -210,7 +205,7 @@ void JobRun::Advance() {
       if (has_cut) Cut(index);
     }
   }
-  RecallLostTasks();
+  ReviewLostTasks();
 }
 
 void JobRun::Cut(uint32_t index) {
@@ -259,8 +254,7 @@ void JobRun::Cut(uint32_t index) {
   }
 }
 
-void JobRun::RecallLostTasks() {
-  if (std::ranges::all_of(stages_, [](const Stage& stage) { return stage.lost.empty(); })) return;
+void JobRun::ReviewLostTasks() {
   // From the last stage back, since a recalled task needs its own inputs again.
   std::vector<bool> is_needed(stages_.size(), false);
   for (uint32_t index = stages_.size(); index-- > 0;) {
@@ -270,6 +264,14 @@ void JobRun::RecallLostTasks() {
       stage.unfinished += stage.lost.size();
       lost_reruns_ += stage.lost.size();
       stage.lost.clear();
+    } else if (stage.uncounted == 0) {
+      for (const uint32_t number : stage.pending) {
+        stage.tasks[number].phase = Task::Phase::kLost;
+        stage.lost.push_back(number);
+      }
+      stage.unfinished -= stage.pending.size();
+      lost_reruns_ -= stage.pending.size();
+      stage.pending.clear();
     }
     if (stage.is_cut && stage.unfinished == 0) continue;
     for (const uint32_t shuffle : graph_.footprint(index).reads) {

@@ -88,12 +88,11 @@ class JobRun {
   // Takes a completion that an earlier run of this job accepted, in the order that it did.
   absl::Status Restore(const Completion& completion);
 
-  // Forgets the blocks that a worker made in attempts before `attempt_limit`. Returns whether it
-  // had any.
-  bool LoseBlocks(const std::string& worker_id, uint64_t attempt_limit = UINT64_MAX);
+  void LoseBlocks(const std::string& worker_id);
 
   // Not OK once the job has failed.
   const absl::Status& failure() const { return failure_; }
+  // Once every task has been accepted, even if some are running again for blocks that were lost.
   bool is_done() const;
 
   const v1::Plan& plan() const { return *plan_; }
@@ -114,10 +113,11 @@ class JobRun {
   void Count(const Completion& completion);
   absl::Status Locate(const v1::Failure& failure) const;
 
-  // Cuts the stages that can now be cut, and brings back the lost tasks that are needed.
+  // Cuts the stages that can now be cut, and reviews the lost tasks.
   void Advance();
   void Cut(uint32_t index);
-  void RecallLostTasks();
+  // Queues the lost tasks whose blocks are needed, and unqueues those whose blocks no longer are.
+  void ReviewLostTasks();
 
   const std::shared_ptr<const v1::Plan> plan_;
   StageGraph graph_;

@@ -2,13 +2,17 @@
 
 #include <algorithm>
 #include <set>
+#include <tuple>
 
 #include "absl/strings/str_cat.h"
+#include "coordinator/scheduler/fault_history.h"
 #include "coordinator/scheduler/job_report.h"
 #include "coordinator/scheduler/task_builder.h"
 
 namespace tenon {
 namespace {
+
+using Standing = FaultHistory::Standing;
 
 constexpr int kStragglerFactor = 3;
 // For how many leases a job keeps away from a worker that has failed it.
@@ -20,17 +24,27 @@ struct Scheduler::Job {
   struct Pace {
     absl::Duration total;
     int64_t attempts = 0;
+    // An attempt that started by then is a straggler, as of the last tick.
+    absl::Time late_start;
   };
 
-  explicit Job(const JobRequest& request)
+  Job(const JobRequest& request, const SchedulerOptions& options)
       : id(request.id),
         run(request.plan),
         builder(request.id, request.staging_folder, run),
+        faults(options.max_attempts, kSuspicionLeases * options.lease),
         paces(run.stages().size()) {}
+
+  void LoseBlocks(const std::string& holder) {
+    if (holders.erase(holder) == 0) return;
+    faults.NoteBlocksLost(holder, last_attempt);
+    run.LoseBlocks(holder);
+  }
 
   const std::string id;
   JobRun run;
   TaskBuilder builder;
+  FaultHistory faults;
   // Set when the scheduler, and not the data, ends the job.
   absl::Status failure;
 
@@ -39,14 +53,8 @@ struct Scheduler::Job {
   std::set<TaskId> stragglers;
   std::vector<Pace> paces;
 
-  std::map<TaskId, uint32_t> task_failures;
-  // By reader and holder.
-  std::map<std::pair<std::string, std::string>, uint32_t> fetch_failures;
-  // Workers to avoid, and until when.
-  std::map<std::string, absl::Time> suspects;
   // Workers that may hold its blocks.
   std::set<std::string> holders;
-  std::string last_fault;
   absl::Time last_had_workers;
   uint64_t last_attempt = 0;
   uint64_t retries = 0;
@@ -60,7 +68,7 @@ Scheduler::~Scheduler() = default;
 
 Actions Scheduler::Submit(JobRequest request, absl::Time now) {
   if (HasJob(request.id)) return {};
-  Job& job = *jobs_.emplace_back(std::make_unique<Job>(request));
+  Job& job = *jobs_.emplace_back(std::make_unique<Job>(request, options_));
   job.last_had_workers = now;
   for (const Completion& completion : request.completions) {
     job.failure.Update(job.run.Restore(completion));
@@ -110,8 +118,12 @@ Actions Scheduler::AttemptEnded(const std::string& worker_id, v1::TaskResult res
   } else if (!result.failure().holder_id().empty()) {
     HandleFetchFailure(attempt, result, now);
   } else {
-    attempt.job->suspects[worker_id] = now + kSuspicionLeases * options_.lease;
-    Retry(attempt, result.failure().message(), /*counts_against_task=*/true);
+    attempt.job->faults.Suspect(worker_id, Standing::kFailing, now);
+    // A backup that fails takes nothing from the attempt that it was meant to help.
+    const auto others = attempt.job->running.find(attempt.task);
+    const bool was_backup =
+        others != attempt.job->running.end() && others->second[0] < result.attempt();
+    Retry(attempt, result.failure().message(), /*counts_against_task=*/!was_backup);
   }
   return Settle(now);
 }
@@ -120,12 +132,13 @@ Actions Scheduler::Tick(absl::Time now) {
   DropWorkers(now);
   FindStragglers(now);
   for (const auto& job : jobs_) {
-    std::erase_if(job->suspects, [&](const auto& suspect) { return suspect.second <= now; });
+    job->faults.Forgive(now);
     if (workers_.active() != 0 || !job->running.empty()) job->last_had_workers = now;
     if (now - job->last_had_workers < options_.worker_wait) continue;
+    const std::string& last_fault = job->faults.last_fault();
     job->failure = absl::UnavailableError(
         absl::StrCat("there has been no worker for ", absl::FormatDuration(options_.worker_wait),
-                     job->last_fault.empty() ? "" : "\n  The last fault was in ", job->last_fault,
+                     last_fault.empty() ? "" : "\n  The last fault was in ", last_fault,
                      "\n  Start one with tenon worker, and submit the job again."));
   }
   return Settle(now);
@@ -180,8 +193,9 @@ void Scheduler::End(Job& job) {
 
 bool Scheduler::StartOne(Job& job, absl::Time now) {
   for (const TaskId task : job.stragglers) {
+    if (!job.run.HasInputs(task.stage)) continue;
     const WorkerRoster::Worker* worker = PickWorker(job, task);
-    if (worker == nullptr || !job.run.HasInputs(task.stage)) continue;
+    if (worker == nullptr) continue;
     job.stragglers.erase(task);
     ++job.backups;
     Start(job, task, *worker, now);
@@ -199,17 +213,22 @@ const WorkerRoster::Worker* Scheduler::PickWorker(const Job& job, TaskId task) c
   const auto running = job.running.find(task);
   const bool is_backup = running != job.running.end();
   const uint64_t table_bytes = job.run.graph().BytesHeldBy(task.stage);
-  const auto is_suitable = [&](const WorkerRoster::Worker& worker) {
-    return worker.takes_tasks() && worker.info.broadcast_bytes >= table_bytes &&
-           !job.suspects.contains(worker.info.id) &&
-           !(is_backup && worker.attempts.contains(running->second[0]));
+  // Whether it is too small, how it has served this job, and whether it runs this task already.
+  using Drawbacks = std::tuple<bool, Standing, bool>;
+  const auto drawbacks_of = [&](const WorkerRoster::Worker& worker) {
+    return Drawbacks(worker.info.broadcast_bytes < table_bytes,
+                     job.faults.StandingOf(worker.info.id),
+                     is_backup && worker.attempts.contains(running->second[0]));
   };
-  if (const WorkerRoster::Worker* worker = workers_.Pick(is_suitable)) return worker;
-  // Better to wait for a suitable worker, but better any worker than none.
-  const bool is_worth_waiting = std::ranges::any_of(
-      workers_.all(), [&](const auto& entry) { return is_suitable(entry.second); });
-  return is_worth_waiting ? nullptr
-                          : workers_.Pick([](const WorkerRoster::Worker&) { return true; });
+  // A task waits for one of the best workers that there are, however poor those may be.
+  Drawbacks least = {true, Standing::kFailing, true};
+  for (const auto& [id, worker] : workers_.all()) {
+    if (worker.takes_tasks()) least = std::min(least, drawbacks_of(worker));
+    if (least == Drawbacks()) break;
+  }
+  if (is_backup && std::get<Standing>(least) != Standing::kGood) return nullptr;
+  return workers_.Pick(
+      [&](const WorkerRoster::Worker& worker) { return drawbacks_of(worker) == least; });
 }
 
 void Scheduler::Start(Job& job, TaskId task, const WorkerRoster::Worker& worker, absl::Time now) {
@@ -254,12 +273,10 @@ void Scheduler::Complete(const Attempt& attempt, v1::TaskResult result, absl::Ti
 
 void Scheduler::Retry(const Attempt& attempt, const std::string& cause, bool counts_against_task) {
   Job& job = *attempt.job;
-  job.last_fault = absl::StrCat(job.builder.Describe(attempt.task), ", on ",
-                                workers_.Find(attempt.worker_id)->info.address, ": ", cause);
-  if (counts_against_task && ++job.task_failures[attempt.task] >= options_.max_attempts) {
-    job.failure.Update(absl::UnavailableError(
-        absl::StrCat("gave up after ", options_.max_attempts, " attempts at ", job.last_fault)));
-  }
+  job.faults.set_last_fault(absl::StrCat(job.builder.Describe(attempt.task), ", on ",
+                                         workers_.Find(attempt.worker_id)->info.address, ": ",
+                                         cause));
+  if (counts_against_task) job.failure.Update(job.faults.CountFailure(attempt.task));
   if (job.running.contains(attempt.task)) return;
   ++job.retries;
   job.run.Requeue(attempt.task);
@@ -269,29 +286,23 @@ void Scheduler::HandleFetchFailure(const Attempt& attempt, const v1::TaskResult&
                                    absl::Time now) {
   Job& job = *attempt.job;
   const std::string& holder = result.failure().holder_id();
-  // Blocks made since the attempt began are not the ones that it missed. If there are no others,
-  // this is old news, and the next attempt will have a new manifest.
-  const bool is_news = job.run.LoseBlocks(holder, result.attempt());
   Retry(attempt, result.failure().message(), /*counts_against_task=*/false);
-  if (!is_news) return;
-  job.suspects[holder] = now + kSuspicionLeases * options_.lease;
-  if (++job.fetch_failures[{attempt.worker_id, holder}] >= options_.max_attempts) {
-    job.failure.Update(absl::UnavailableError(absl::StrCat(
-        "gave up after ", options_.max_attempts, " failed fetches, the last in ", job.last_fault,
-        "\n  Check that each worker can reach the others at their --advertise addresses.")));
-  }
+  if (job.faults.IsOldNews(holder, result.attempt())) return;
+  job.LoseBlocks(holder);
+  job.failure.Update(job.faults.CountFailedFetch(attempt.worker_id, holder, now));
 }
 
 void Scheduler::Lose(const std::string& worker_id) {
   const WorkerRoster::Worker* worker = workers_.Find(worker_id);
   if (worker == nullptr) return;
+  // A task and its backup may both be here, and one loss counts once.
+  std::set<std::pair<const Job*, TaskId>> counted;
   while (!worker->attempts.empty()) {
     const Attempt attempt = Remove(*worker->attempts.begin());
-    if (attempt.job != nullptr) Retry(attempt, "the worker was lost", /*counts_against_task=*/true);
+    if (attempt.job == nullptr) continue;
+    Retry(attempt, "the worker was lost", counted.emplace(attempt.job, attempt.task).second);
   }
-  for (const auto& job : jobs_) {
-    if (job->holders.erase(worker_id) != 0) job->run.LoseBlocks(worker_id);
-  }
+  for (const auto& job : jobs_) job->LoseBlocks(worker_id);
   workers_.Remove(worker_id);
 }
 
@@ -314,18 +325,24 @@ void Scheduler::DropWorkers(absl::Time now) {
 }
 
 void Scheduler::FindStragglers(absl::Time now) {
+  // A second attempt on the same worker helps only if the first is stuck.
+  const absl::Duration least = workers_.active() > 1 ? options_.straggler_age : options_.stall_age;
+  const absl::Time latest_start = now - std::min(least, options_.stall_age);
   for (const auto& job : jobs_) {
-    for (const auto& [task, attempts] : job->running) {
-      const Job::Pace& pace = job->paces[task.stage];
-      // A second attempt on the same worker helps only if the first is stuck.
-      const absl::Duration least =
-          workers_.active() > 1 ? options_.straggler_age : options_.stall_age;
-      const absl::Duration patience =
-          pace.attempts == 0 ? options_.stall_age
-                             : std::max(least, kStragglerFactor * pace.total / pace.attempts);
-      if (attempts.size() == 1 && now - attempts_.at(attempts[0]).start >= patience) {
-        job->stragglers.insert(task);
-      }
+    for (Job::Pace& pace : job->paces) {
+      pace.late_start =
+          now - (pace.attempts == 0
+                     ? options_.stall_age
+                     : std::max(least, kStragglerFactor * pace.total / pace.attempts));
+    }
+  }
+  // Oldest first.
+  for (const auto& [id, attempt] : attempts_) {
+    if (attempt.start > latest_start) break;
+    Job* const job = attempt.job;
+    if (job != nullptr && attempt.start <= job->paces[attempt.task.stage].late_start &&
+        job->running.at(attempt.task).size() == 1) {
+      job->stragglers.insert(attempt.task);
     }
   }
 }

@@ -1,6 +1,9 @@
 #include "coordinator/scheduler/shuffle_ledger.h"
 
 #include <algorithm>
+#include <numeric>
+
+#include "absl/types/span.h"
 
 namespace tenon {
 namespace {
@@ -11,12 +14,12 @@ constexpr size_t kMaxSamples = 32768;
 }  // namespace
 
 WriterSummary WriterSummary::Of(const v1::ShuffleOutput& output) {
-  WriterSummary summary = {.shuffle = output.shuffle()};
-  for (const uint64_t bytes : output.bytes()) summary.bytes += bytes;
-  const uint32_t partitions = output.bytes_size();
-  for (uint32_t partition = 0; partition < partitions; ++partition) {
-    const uint64_t bytes = output.bytes(partition);
-    if (bytes <= summary.bytes / partitions * 2) continue;
+  const absl::Span<const uint64_t> sizes = output.bytes();
+  WriterSummary summary = {output.shuffle(), std::reduce(sizes.begin(), sizes.end())};
+  const uint64_t twice_the_share = summary.bytes / std::max<size_t>(sizes.size(), 1) * 2;
+  for (uint32_t partition = 0; partition < sizes.size(); ++partition) {
+    const uint64_t bytes = sizes[partition];
+    if (bytes <= twice_the_share) continue;
     if (summary.peaks.size() < kMaxPeaks) summary.peaks.emplace_back();
     Peak& least = *std::ranges::min_element(summary.peaks, {}, &Peak::bytes);
     if (bytes > least.bytes) least = {partition, bytes};
@@ -30,12 +33,17 @@ uint64_t WriterSummary::EstimateBytes(uint32_t partition, uint32_t partitions) c
 }
 
 void ShuffleLedger::Add(const v1::ShuffleOutput& output) {
-  partitions_.resize(output.rows_size());
-  for (size_t index = 0; index < partitions_.size(); ++index) {
-    const Volume volume = {output.rows(index), output.bytes(index)};
+  // With thousands of partitions this loop is most of what a result costs, so it works on locals.
+  const absl::Span<const uint64_t> rows = output.rows();
+  const absl::Span<const uint64_t> bytes = output.bytes();
+  partitions_.resize(rows.size());
+  Volume added;
+  for (size_t index = 0; index < rows.size(); ++index) {
+    const Volume volume = {rows[index], bytes[index]};
     partitions_[index] += volume;
-    total_ += volume;
+    added += volume;
   }
+  total_ += added;
   for (const v1::ShuffleOutput::Sample& sample : output.samples()) {
     samples_.push_back({sample.key(), sample.bytes()});
   }
