@@ -19,17 +19,24 @@ find_conda() {
   type -P micromamba || type -P mamba || type -P conda
 }
 
-use_conda_toolchain() {
+# Installs the packages of an environment file once, and prints where they are.
+conda_environment() {
   local tool prefix
   tool=$(find_conda) || fail "this needs micromamba, mamba or conda on the PATH"
-  prefix=$cache/env-$(sha256sum <"${root:?}/environment.yml" | cut -c1-12)
+  prefix=$cache/env-$(sha256sum <"$1" | cut -c1-12)
   if [[ ! -e $prefix/.complete ]]; then
-    echo "dev: installing the toolchain in $prefix" >&2
+    echo "dev: installing ${1#"${root:?}"/} in $prefix" >&2
     rm -rf "$prefix"
     CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true \
-      "$tool" env create --quiet --prefix "$prefix" --file "$root/environment.yml" >&2
+      "$tool" env create --quiet --prefix "$prefix" --file "$1" >&2 || fail "cannot install $1"
     touch "$prefix/.complete"
   fi
+  echo "$prefix"
+}
+
+use_conda_toolchain() {
+  local prefix
+  prefix=$(conda_environment "$root/environment.yml")
   export PATH=$prefix/bin:$PATH
   export CXX=$prefix/bin/x86_64-conda-linux-gnu-g++
   export CMAKE_PREFIX_PATH=$prefix
@@ -38,20 +45,28 @@ use_conda_toolchain() {
   toolchain_id=$prefix
 }
 
-use_system_toolchain() {
-  type -P apt-get >/dev/null || fail "this needs micromamba, mamba, conda or apt-get on the PATH"
-  local package missing=() as_root=()
-  for package in "${system_packages[@]}"; do
+as_root() {
+  if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+# Installs those of the named packages that are missing.
+use_system_packages() {
+  local package missing=()
+  for package in "$@"; do
     [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
       missing+=("$package")
   done
   if ((${#missing[@]})); then
     echo "dev: installing ${missing[*]}" >&2
-    ((EUID == 0)) || as_root=(sudo)
-    "${as_root[@]}" apt-get update -qq >&2
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    as_root apt-get update -qq >&2
+    as_root env DEBIAN_FRONTEND=noninteractive \
       apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
   fi
+}
+
+use_system_toolchain() {
+  type -P apt-get >/dev/null || fail "this needs micromamba, mamba, conda or apt-get on the PATH"
+  use_system_packages "${system_packages[@]}"
   export PATH=/usr/bin:$PATH
   export CXX=/usr/bin/g++
   toolchain_id=system
