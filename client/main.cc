@@ -22,6 +22,8 @@ absl::Status Run(const Arguments& arguments) {
       return RunClusterCommand(arguments);
     case Arguments::Command::kInit:
       return RunInitCommand(arguments);
+    case Arguments::Command::kHealth:
+      return RunHealthCommand(arguments);
     default:
       return RunQueryCommand(arguments);
   }

@@ -8,7 +8,7 @@ set_source_files_properties(${generated_sources} PROPERTIES GENERATED ON COMPILE
 add_library(tenon_client_library SHARED
   ${generated_sources}
   client/cluster_client.cc
-  core/base/machine.cc core/base/random_id.cc core/base/status.cc core/base/text.cc
+  core/base/failpoint.cc core/base/machine.cc core/base/random_id.cc core/base/status.cc core/base/text.cc
   core/storage/descriptor.cc core/storage/file_steps.cc core/storage/local_files.cc
   core/storage/paths.cc
   rpc/address.cc rpc/certificate.cc rpc/credentials.cc rpc/transport.cc)

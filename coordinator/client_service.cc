@@ -3,6 +3,7 @@
 #include "absl/functional/function_ref.h"
 #include "core/base/failpoint.h"
 #include "core/base/status.h"
+#include "rpc/server.h"
 #include "rpc/transport.h"
 #include "tenon/v1/coordinator_service.grpc.pb.h"
 
@@ -72,8 +73,9 @@ class ClientService final : public v1::Coordinator::Service {
   grpc::Status ListWorkers(grpc::ServerContext* context, const v1::ListRequest* /*request*/,
                            v1::WorkerList* response) override {
     return Serve(*context, [&] {
-      for (v1::WorkerStatus& worker : jobs_.dispatcher().Workers())
-        *response->add_workers() = std::move(worker);
+      for (const v1::Overview::Worker& worker : jobs_.dispatcher().Workers()) {
+        *response->add_workers() = worker.status();
+      }
       return absl::OkStatus();
     });
   }

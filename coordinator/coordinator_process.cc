@@ -2,9 +2,10 @@
 
 #include "coordinator/client_service.h"
 #include "coordinator/link_service.h"
+#include "coordinator/status/status_page.h"
 #include "core/base/log.h"
 #include "core/base/status.h"
-#include "rpc/transport.h"
+#include "rpc/server.h"
 
 namespace tenon {
 
@@ -16,6 +17,11 @@ absl::Status RunCoordinator(const CoordinatorOptions& options,
   const auto clients = NewClientService(options.credentials, *jobs);
   const auto workers =
       NewLinkService(options.credentials, options.confinement.roots, jobs->dispatcher());
+  std::unique_ptr<HttpServer> http;
+  if (options.http.has_value()) {
+    TENON_ASSIGN_OR_RETURN(
+        http, HttpServer::Start(*options.http, options.credentials, StatusRoutes(*jobs)));
+  }
   TENON_ASSIGN_OR_RETURN(
       const RunningServer server,
       StartServer(options.listen, options.credentials, {clients.get(), workers.get()}));

@@ -2,6 +2,7 @@
 #define TENON_COORDINATOR_COORDINATOR_PROCESS_H_
 
 #include <functional>
+#include <optional>
 #include <string>
 
 #include "absl/status/status.h"
@@ -9,11 +10,13 @@
 #include "core/storage/local_storage.h"
 #include "rpc/address.h"
 #include "rpc/credentials.h"
+#include "rpc/http_server.h"
 
 namespace tenon {
 
 struct CoordinatorOptions {
   Address listen;
+  std::optional<HttpOptions> http;
   Credentials credentials;
   // Its roots are real paths.
   Confinement confinement;

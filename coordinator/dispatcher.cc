@@ -64,7 +64,7 @@ void Dispatcher::Attach(const v1::WorkerMessage::Hello& hello, const std::string
   const std::string& id = hello.worker_id();
   if (const auto earlier = sessions_.extract(id)) {
     earlier.mapped().connection->Break();
-    Apply(scheduler_.WorkerLost(id, now_));
+    Lose(id);
   }
   LogInfo("worker ", id, " joined from ", address);
   Session& session = sessions_[id] = {&connection, hello.memory_limit_bytes()};
@@ -88,7 +88,9 @@ void Dispatcher::Receive(const std::string& worker_id, WorkerConnection& connect
   if (!IsCurrent(worker_id, connection)) return;
   scheduler_.WorkerHeard(worker_id, now_);
   if (message.has_drain()) scheduler_.WorkerDraining(worker_id);
+  if (message.has_heartbeat()) sessions_[worker_id].load = message.heartbeat().load();
   if (message.has_result()) {
+    activity_.Reported(message.result());
     Apply(scheduler_.AttemptEnded(worker_id, std::move(*message.mutable_result()), now_));
   }
 }
@@ -97,7 +99,13 @@ void Dispatcher::Detach(const std::string& worker_id, WorkerConnection& connecti
   const std::lock_guard lock(mutex_);
   if (!IsCurrent(worker_id, connection)) return;
   sessions_.erase(worker_id);
-  if (!is_frozen_) LogWarning("worker ", worker_id, " is lost: its connection broke");
+  if (is_frozen_) return;
+  LogWarning("worker ", worker_id, " is lost: its connection broke");
+  Lose(worker_id);
+}
+
+void Dispatcher::Lose(const std::string& worker_id) {
+  activity_.WorkerLost(worker_id);
   Apply(scheduler_.WorkerLost(worker_id, now_));
 }
 
@@ -120,12 +128,13 @@ v1::Capacity Dispatcher::capacity() const {
   return capacity;
 }
 
-std::vector<v1::WorkerStatus> Dispatcher::Workers() const {
-  std::vector<v1::WorkerStatus> workers;
+std::vector<v1::Overview::Worker> Dispatcher::Workers() const {
+  std::vector<v1::Overview::Worker> workers;
   const std::lock_guard lock(mutex_);
   for (const auto& [id, session] : sessions_) {
     const WorkerRoster::Worker& worker = *scheduler_.workers().Find(id);
-    v1::WorkerStatus& status = workers.emplace_back();
+    *workers.emplace_back().mutable_load() = session.load;
+    v1::WorkerStatus& status = *workers.back().mutable_status();
     status.set_id(id);
     status.set_address(worker.info.address);
     status.set_threads(worker.info.slots);
@@ -134,6 +143,18 @@ std::vector<v1::WorkerStatus> Dispatcher::Workers() const {
     status.set_draining(worker.is_draining);
   }
   return workers;
+}
+
+v1::JobDetail Dispatcher::DetailOf(const std::string& job_id) const {
+  v1::JobDetail detail;
+  const std::lock_guard lock(mutex_);
+  activity_.Describe(job_id, detail);
+  return detail;
+}
+
+Activity::Totals Dispatcher::totals() const {
+  const std::lock_guard lock(mutex_);
+  return activity_.totals();
 }
 
 bool Dispatcher::IsCurrent(const std::string& worker_id, const WorkerConnection& connection) const {
@@ -150,6 +171,7 @@ void Dispatcher::Apply(Actions actions) {
 }
 
 void Dispatcher::Apply(StartAttempt start) {
+  activity_.Started(start, scheduler_.workers().Find(start.worker_id)->info.address);
   Session& session = sessions_.at(start.worker_id);
   auto& sent = session.jobs[start.assignment.task.job_id()];
   for (const auto& [shuffle, manifest] : start.assignment.manifests) {
@@ -164,14 +186,19 @@ void Dispatcher::Apply(StartAttempt start) {
 }
 
 void Dispatcher::Apply(const CancelAttempt& cancel) {
+  activity_.Cancelled(cancel.attempt);
   v1::CoordinatorMessage message;
   message.set_cancel_attempt(cancel.attempt);
   sessions_.at(cancel.worker_id).connection->Send(std::move(message));
 }
 
-void Dispatcher::Apply(RecordCompletion record) { listener_.on_completion(std::move(record)); }
+void Dispatcher::Apply(RecordCompletion record) {
+  activity_.Accepted(record);
+  listener_.on_completion(std::move(record));
+}
 
 void Dispatcher::Apply(EndJob end) {
+  activity_.JobEnded(end.job_id);
   for (auto& [id, session] : sessions_) {
     if (session.jobs.erase(end.job_id) != 0) session.connection->Send(ReleaseMessage(end.job_id));
   }
@@ -184,6 +211,7 @@ void Dispatcher::Apply(const DropWorker& drop) {
   } else {
     LogWarning("worker ", drop.worker_id, " is lost: its lease ran out");
   }
+  activity_.WorkerLost(drop.worker_id);
   // Ending its call is the fence: whatever it says from now on goes unheard.
   if (const auto session = sessions_.extract(drop.worker_id)) session.mapped().connection->Break();
 }

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "coordinator/scheduler/scheduler.h"
+#include "coordinator/status/activity.h"
 #include "tenon/v1/status.pb.h"
 #include "tenon/v1/worker_service.pb.h"
 
@@ -56,17 +57,22 @@ class Dispatcher {
 
   // With no workers, that of one small one.
   v1::Capacity capacity() const;
-  std::vector<v1::WorkerStatus> Workers() const;
+  std::vector<v1::Overview::Worker> Workers() const;
+  // Without the status.
+  v1::JobDetail DetailOf(const std::string& job_id) const;
+  Activity::Totals totals() const;
 
  private:
   struct Session {
     WorkerConnection* connection = nullptr;
     uint64_t memory_limit_bytes = 0;
+    v1::WorkerLoad load;
     // For each job that it has had a task of: the manifests that it has been sent.
     std::map<std::string, decltype(Assignment::manifests)> jobs;
   };
 
   bool IsCurrent(const std::string& worker_id, const WorkerConnection& connection) const;
+  void Lose(const std::string& worker_id);
   void Apply(Actions actions);
   void Apply(StartAttempt start);
   void Apply(const CancelAttempt& cancel);
@@ -86,6 +92,7 @@ class Dispatcher {
   // coordinator is not held against the workers.
   absl::Time now_ = absl::UnixEpoch();
   std::map<std::string, Session> sessions_;
+  Activity activity_;
   std::thread timekeeper_;
 };
 

@@ -6,6 +6,7 @@
 #include "core/base/version.h"
 #include "core/storage/paths.h"
 #include "rpc/outbox.h"
+#include "rpc/server.h"
 #include "rpc/shared_roots.h"
 #include "rpc/transport.h"
 #include "tenon/v1/worker_service.grpc.pb.h"

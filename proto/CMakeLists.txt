@@ -29,7 +29,7 @@ endfunction()
 # The generated sources alone, which is all that clang-tidy needs.
 add_custom_target(tenon_generated)
 
-tenon_proto_library(tenon_messages NAMES expr job journal plan shuffle status table task)
+tenon_proto_library(tenon_messages NAMES expr job journal monitor plan shuffle status table task)
 target_link_libraries(tenon_messages PUBLIC protobuf::libprotobuf)
 
 tenon_proto_library(tenon_services GRPC NAMES coordinator_service worker_service)

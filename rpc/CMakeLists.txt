@@ -1,1 +1,2 @@
-tenon_library(tenon_rpc PUBLIC tenon_core tenon_services PRIVATE OpenSSL::Crypto)
+tenon_library(tenon_rpc PUBLIC tenon_core tenon_services
+              PRIVATE OpenSSL::Crypto OpenSSL::SSL gRPC::grpc++_reflection httplib::httplib)

@@ -30,4 +30,9 @@ absl::StatusOr<Address> Address::Parse(absl::string_view text, int default_port)
 
 std::string Address::ToString() const { return absl::StrCat(host, ":", port); }
 
+bool Address::is_loopback() const {
+  const bool is_numeric = host.find_first_not_of("0123456789.") == std::string::npos;
+  return host == "localhost" || host == "[::1]" || (is_numeric && host.starts_with("127."));
+}
+
 }  // namespace tenon

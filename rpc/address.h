@@ -18,6 +18,7 @@ struct Address {
   static absl::StatusOr<Address> Parse(absl::string_view text, int default_port = -1);
 
   std::string ToString() const;
+  bool is_loopback() const;
   // Whether it stands for every interface, and so cannot be called.
   bool is_wildcard() const { return host == "0.0.0.0" || host == "[::]"; }
 };

@@ -64,7 +64,9 @@ absl::StatusOr<Credentials> LoadCredentials(const CredentialOptions& options, Ro
   Credentials credentials = {.token = paths.token,
                              .use_tls = !paths.no_tls,
                              .mutual_tls = paths.mutual_tls,
-                             .cluster_name = paths.cluster_name};
+                             .cluster_name = paths.cluster_name,
+                             .certificate_file = paths.certificate_file,
+                             .key_file = paths.key_file};
   for (const std::string& path : {paths.config_folder, paths.token_file, paths.key_file}) {
     if (!path.empty()) credentials.private_paths.push_back(std::filesystem::absolute(path));
   }

@@ -37,6 +37,9 @@ struct Credentials {
   std::string certificate;
   std::string key;
   std::string authority;
+  // Where the first two came from.
+  std::string certificate_file;
+  std::string key_file;
   // What jobs must not be able to read.
   std::vector<std::string> private_paths;
 };

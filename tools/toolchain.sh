@@ -7,7 +7,7 @@ system_packages=(
   g++ cmake ninja-build ccache mold pkg-config python3 python3-venv
   libgrpc++-dev protobuf-compiler-grpc libprotobuf-dev protobuf-compiler libabsl-dev libssl-dev
   libhwy-dev libxxhash-dev libsimdjson-dev libutf8proc-dev libcli11-dev libspdlog-dev
-  libgtest-dev libgmock-dev libsqlite3-dev
+  libcpp-httplib-dev libgtest-dev libgmock-dev libsqlite3-dev
 )
 
 fail() {

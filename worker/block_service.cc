@@ -5,6 +5,7 @@
 
 #include "core/base/failpoint.h"
 #include "core/base/status.h"
+#include "rpc/server.h"
 #include "rpc/transport.h"
 #include "tenon/v1/worker_service.grpc.pb.h"
 

@@ -5,7 +5,6 @@
 #include <condition_variable>
 #include <map>
 #include <mutex>
-#include <set>
 #include <thread>
 
 #include "absl/strings/str_cat.h"
@@ -58,6 +57,7 @@ class Link {
       for (v1::CoordinatorMessage message; stream->Read(&message);) Handle(message);
       SetOutbox(nullptr);
     }
+    options_.monitor.SetAttached(false);
     executor_.CancelAll();
     manifests_.clear();
     watcher.join();
@@ -97,7 +97,7 @@ class Link {
         outbox_->Send(message);
       } else if (now >= next_heartbeat) {
         next_heartbeat = now + lease_ / kHeartbeatsPerLease;
-        message.mutable_heartbeat();
+        *message.mutable_heartbeat()->mutable_load() = options_.monitor.load();
         outbox_->Send(message);
       }
     }
@@ -105,6 +105,7 @@ class Link {
 
   void Handle(v1::CoordinatorMessage& message) {
     if (message.has_welcome()) {
+      options_.monitor.SetAttached(true);
       LogInfo("joined the coordinator at ", options_.coordinator);
       // The coordinator should have given up on a silent worker before its readers do.
       options_.fetch_patience_ms = int64_t{2} * message.welcome().lease_ms();
@@ -116,7 +117,7 @@ class Link {
     } else if (message.has_task()) {
       {
         const std::lock_guard lock(mutex_);
-        attempts_.insert(message.task().attempt());
+        attempts_[message.task().attempt()] = message.task().job_id();
       }
       const auto& manifests = manifests_[message.task().job_id()];
       executor_.Start({std::move(*message.mutable_task()), manifests});
@@ -129,13 +130,17 @@ class Link {
   }
 
   void Report(v1::TaskResult result) {
-    if (result.has_failure() &&
-        result.failure().code() != static_cast<int>(absl::StatusCode::kCancelled)) {
-      LogWarning("attempt ", result.attempt(), " failed: ", result.failure().message());
-    }
     const std::lock_guard lock(mutex_);
+    const auto job_id = attempts_.extract(result.attempt());
     // An attempt from an earlier call is void.
-    if (attempts_.erase(result.attempt()) == 0) return;
+    if (job_id.empty()) return;
+    if (result.failure().code() != static_cast<int>(absl::StatusCode::kCancelled)) {
+      options_.monitor.CountAttempt(result.has_failure());
+      if (result.has_failure()) {
+        LogWarning("job ", job_id.mapped(), " attempt ", result.attempt(),
+                   " failed: ", result.failure().message());
+      }
+    }
     v1::WorkerMessage message;
     *message.mutable_result() = std::move(result);
     if (Failpoint("result.repeat")) outbox_->Send(message);
@@ -152,7 +157,8 @@ class Link {
   Outbox<v1::WorkerMessage>* outbox_ = nullptr;
   milliseconds lease_{0};
   bool has_ended_ = false;
-  std::set<uint64_t> attempts_;
+  // With the id of each one's job.
+  std::map<uint64_t, std::string> attempts_;
 
   // Last, so that its threads end while the rest still stands.
   Executor executor_;

@@ -10,6 +10,7 @@
 #include "rpc/credentials.h"
 #include "tenon/v1/worker_service.pb.h"
 #include "worker/task_runner.h"
+#include "worker/worker_monitor.h"
 
 namespace tenon {
 
@@ -22,6 +23,7 @@ struct LinkOptions {
   std::atomic<int64_t>& fetch_patience_ms;
   // How often the process has been asked to stop: once means drain, and twice means now.
   const std::atomic<int>& stop_requests;
+  WorkerMonitor& monitor;
 };
 
 // Takes tasks from the coordinator and runs them, calling it again whenever the connection breaks.

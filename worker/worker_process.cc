@@ -6,8 +6,8 @@
 #include "core/base/status.h"
 #include "core/base/text.h"
 #include "core/base/version.h"
+#include "rpc/server.h"
 #include "rpc/shared_roots.h"
-#include "rpc/transport.h"
 #include "worker/block_client.h"
 #include "worker/block_service.h"
 #include "worker/coordinator_link.h"
@@ -32,6 +32,12 @@ absl::Status RunWorker(const WorkerOptions& options, const std::atomic<int>& sto
                      .scratch_folder = options.scratch_folder,
                      .storage = storage.get(),
                      .fetcher = fetcher.get()});
+  WorkerMonitor monitor(runner, options.scratch_folder);
+  std::unique_ptr<HttpServer> http;
+  if (options.http.has_value()) {
+    TENON_ASSIGN_OR_RETURN(http,
+                           HttpServer::Start(*options.http, options.credentials, monitor.Routes()));
+  }
   const auto service = NewBlockService(options.credentials, runner.store());
   TENON_ASSIGN_OR_RETURN(const RunningServer server,
                          StartServer(options.listen, options.credentials, {service.get()}));
@@ -54,7 +60,7 @@ absl::Status RunWorker(const WorkerOptions& options, const std::atomic<int>& sto
     return hello;
   };
   absl::Status status = ServeCoordinator({options.coordinator.ToString(), options.credentials,
-                                          make_hello, fetch_patience_ms, stop_requests},
+                                          make_hello, fetch_patience_ms, stop_requests, monitor},
                                          runner);
   server.Stop();
   return status;

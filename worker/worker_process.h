@@ -10,6 +10,7 @@
 #include "core/storage/local_storage.h"
 #include "rpc/address.h"
 #include "rpc/credentials.h"
+#include "rpc/http_server.h"
 
 namespace tenon {
 
@@ -18,6 +19,7 @@ struct WorkerOptions {
   Address listen;
   // Where other workers reach this one, if not at `listen`. Port 0 means the port it listens on.
   std::optional<Address> advertise;
+  std::optional<HttpOptions> http;
   Credentials credentials;
   // Its roots are real paths.
   Confinement confinement;

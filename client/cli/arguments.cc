@@ -180,6 +180,9 @@ void AddServer(CLI::App& app, Arguments& arguments, const std::string& listen_de
   section.Value("--listen", arguments.server.listen, "HOST:PORT", "Default: " + listen_default);
   section.Repeated("--root", arguments.server.roots, "DIR",
                    "What jobs may read and write; repeatable (default: the current folder)");
+  section.Value("--http", arguments.server.http, "HOST:PORT",
+                "Serve /metrics, /healthz and a coordinator's status page");
+  section.Flag("--http-no-tls", arguments.server.http_no_tls, "Plain HTTP even off loopback");
 }
 
 void AddCoordinator(CLI::App& app, Arguments& arguments) {
@@ -264,6 +267,12 @@ void AddCommands(CLI::App& app, Arguments& arguments) {
       .add_option("DIR", arguments.credentials.config_folder, "Default: ~/.config/tenon")
       ->type_name("")
       ->envname("TENON_CONFIG");
+  CLI::App& health =
+      add("health", Command::kHealth, "Check that a coordinator or a worker is serving");
+  Section(health, "Options")
+      .Value("ADDRESS", arguments.cluster, "", "Its --listen address, as HOST:PORT")
+      ->required();
+  AddCredentials(health, arguments.credentials);
   AddQuery(add("jobs", Command::kJobs, "List a cluster's jobs"), arguments);
   add_about_job("status", Command::kStatus, "Show a job");
   AddOutcome(

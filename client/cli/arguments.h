@@ -62,6 +62,8 @@ struct ResourceArguments {
 struct ServerArguments {
   std::optional<std::string> listen;
   std::vector<std::string> roots;
+  std::optional<std::string> http;
+  bool http_no_tls = false;
 
   // For a coordinator.
   std::optional<std::string> state;
@@ -84,6 +86,7 @@ struct Arguments {
     kWorker,
     kCluster,
     kInit,
+    kHealth,
     kJobs,
     kStatus,
     kWait,
@@ -97,7 +100,7 @@ struct Arguments {
   ServerArguments server;
   CredentialOptions credentials;
 
-  // The coordinator's address, for a client or a worker.
+  // The coordinator's address, for a client or a worker; or the server whose health to check.
   std::optional<std::string> cluster;
   std::string job_id;
   std::optional<std::string> report;

@@ -16,6 +16,7 @@ absl::Status RunQueryCommand(const Arguments& arguments);
 absl::Status RunCoordinatorCommand(const Arguments& arguments);
 absl::Status RunWorkerCommand(const Arguments& arguments);
 absl::Status RunClusterCommand(const Arguments& arguments);
+absl::Status RunHealthCommand(const Arguments& arguments);
 absl::Status RunInitCommand(const Arguments& arguments);
 
 }  // namespace tenon

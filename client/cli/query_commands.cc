@@ -6,6 +6,7 @@
 #include "client/display/progress_bar.h"
 #include "client/display/tables.h"
 #include "core/base/status.h"
+#include "rpc/health.h"
 
 namespace tenon {
 namespace {
@@ -65,6 +66,15 @@ absl::Status RunQueryCommand(const Arguments& arguments) {
     default:
       return ShowJob(arguments, client);
   }
+}
+
+absl::Status RunHealthCommand(const Arguments& arguments) {
+  // A health check needs no token, so it does not ask for one.
+  Arguments tokenless = arguments;
+  tokenless.credentials.token = "unused";
+  tokenless.credentials.token_file.clear();
+  TENON_ASSIGN_OR_RETURN(const ClusterClient::Options options, ClientOptionsOf(tokenless));
+  return CheckHealth(options.coordinator, options.credentials);
 }
 
 }  // namespace tenon

@@ -77,11 +77,18 @@ absl::Status HideScratch(const ResourceArguments& resources, Confinement& confin
   return absl::OkStatus();
 }
 
+absl::StatusOr<std::optional<HttpOptions>> HttpOptionsOf(const ServerArguments& server) {
+  if (!server.http.has_value()) return std::nullopt;
+  TENON_ASSIGN_OR_RETURN(const Address address, Address::Parse(*server.http));
+  return HttpOptions{address, server.http_no_tls};
+}
+
 absl::StatusOr<CoordinatorOptions> CoordinatorOptionsOf(const Arguments& arguments) {
   const ServerArguments& server = arguments.server;
   CoordinatorOptions options;
   TENON_ASSIGN_OR_RETURN(options.listen,
                          Address::Parse(server.listen.value_or(kDefaultCoordinator)));
+  TENON_ASSIGN_OR_RETURN(options.http, HttpOptionsOf(server));
   TENON_RETURN_IF_ERROR(MakeMissingCredentials(arguments.credentials).status());
   TENON_ASSIGN_OR_RETURN(options.credentials, LoadCredentials(arguments.credentials, Role::kServer,
                                                               absl::ZeroDuration()));
@@ -146,6 +153,7 @@ absl::Status RunWorkerCommand(const Arguments& arguments) {
   TENON_ASSIGN_OR_RETURN(options.coordinator,
                          Address::Parse(arguments.cluster.value_or(kDefaultCoordinator)));
   TENON_ASSIGN_OR_RETURN(options.listen, Address::Parse(server.listen.value_or("127.0.0.1:0")));
+  TENON_ASSIGN_OR_RETURN(options.http, HttpOptionsOf(server));
   if (server.advertise.has_value()) {
     TENON_ASSIGN_OR_RETURN(options.advertise,
                            Address::Parse(*server.advertise, /*default_port=*/0));

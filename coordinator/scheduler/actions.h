@@ -19,6 +19,7 @@ namespace tenon {
 struct StartAttempt {
   std::string worker_id;
   Assignment assignment;
+  TaskId task;
 };
 
 // The worker still reports on the attempt, and its slot is taken until then.

@@ -235,7 +235,7 @@ void Scheduler::Start(Job& job, TaskId task, const WorkerRoster::Worker& worker,
   const uint64_t id = job.last_attempt = next_attempt_++;
   attempts_[id] = {&job, task, worker.info.id, now};
   job.running[task].push_back(id);
-  actions_.emplace_back(StartAttempt{worker.info.id, job.builder.Build(task, id)});
+  actions_.emplace_back(StartAttempt{worker.info.id, job.builder.Build(task, id), task});
   workers_.Update(worker.info.id, [&](WorkerRoster::Worker& chosen) {
     chosen.attempts.insert(id);
     chosen.last_attempt = id;

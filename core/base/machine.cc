@@ -90,4 +90,11 @@ std::string HomeFolder() {
   return user != nullptr ? user->pw_dir : "/";
 }
 
+uint64_t ResidentBytes() {
+  uint64_t all_pages = 0;
+  uint64_t resident_pages = 0;
+  std::ifstream("/proc/self/statm") >> all_pages >> resident_pages;
+  return resident_pages * sysconf(_SC_PAGESIZE);
+}
+
 }  // namespace tenon

@@ -25,6 +25,9 @@ std::string UserFolder(const char* variable, const char* usual);
 
 std::string HomeFolder();
 
+// The memory that this process has in use now.
+uint64_t ResidentBytes();
+
 }  // namespace tenon
 
 #endif  // TENON_CORE_BASE_MACHINE_H_

@@ -12,10 +12,20 @@
 #include "core/base/status.h"
 
 namespace tenon {
+namespace {
+
+std::atomic<uint64_t> bytes_on_disk = 0;
+
+}  // namespace
 
 SpillArea::~SpillArea() {
-  for (const Place& file : idle_files_) close(file.descriptor);
+  for (const Place& file : idle_files_) {
+    close(file.descriptor);
+    bytes_on_disk -= file.offset;
+  }
 }
+
+uint64_t SpillArea::BytesOnDisk() { return bytes_on_disk; }
 
 absl::StatusOr<SpillArea::Place> SpillArea::Write(absl::string_view bytes) {
   TENON_ASSIGN_OR_RETURN(const Place place, TakeFile());
@@ -30,6 +40,7 @@ absl::StatusOr<SpillArea::Place> SpillArea::Write(absl::string_view bytes) {
     if (count < 0) return DiskError(errno, "spill to");
     bytes.remove_prefix(count);
     end.offset += count;
+    bytes_on_disk += count;
   }
   *written_ += end.offset - place.offset;
   return place;

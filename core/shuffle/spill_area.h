@@ -36,6 +36,9 @@ class SpillArea {
     return std::make_shared<SpillArea>(folder_, written_);
   }
 
+  // Of all the areas of this process.
+  static uint64_t BytesOnDisk();
+
   absl::StatusOr<Place> Write(absl::string_view bytes);
   absl::Status Read(Place place, char* to, size_t size) const;
 
