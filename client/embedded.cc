@@ -18,7 +18,7 @@ namespace tenon {
 namespace {
 
 // The program and its libraries, with room for a plan of ordinary size.
-constexpr uint64_t kOverheadBytes = uint64_t{24} << 20;
+constexpr uint64_t kOverheadBytes = uint64_t{28} << 20;
 constexpr uint64_t kOrdinaryPlanBytes = uint64_t{1} << 20;
 // Planning and scheduling take a few times the plan's own size.
 constexpr uint64_t kPlanGrowth = 3;

@@ -56,7 +56,9 @@ install(DIRECTORY deploy/systemd DESTINATION share/tenon)
 install(FILES LICENSE DESTINATION share/doc/tenon)
 
 find_file(TENON_CLI11_HEADER CLI/CLI.hpp REQUIRED)
+find_file(TENON_HTTPLIB_HEADER httplib.h REQUIRED)
 tenon_install_step(bundle.py $<TARGET_FILE:tenon> $<TARGET_FILE:tenon_client_library>
-                   --strip=${CMAKE_STRIP} --compiled-in=${TENON_CLI11_HEADER})
+                   --strip=${CMAKE_STRIP} --compiled-in=${TENON_CLI11_HEADER}
+                   --compiled-in=${TENON_HTTPLIB_HEADER})
 tenon_install_step(manual.py $<TARGET_FILE:tenon>)
 tenon_install_step(completions.py $<TARGET_FILE:tenon>)

@@ -131,7 +131,8 @@ def main() -> int:
 
     cpp_and_proto = [file for file in files if file.suffix in (".cc", ".h", ".proto")]
     python = [file for file in files if file.suffix == ".py"]
-    shell = [file for file in files if file.suffix == ".sh" or str(file) in ("dev", ".ci/run")]
+    scripts = ("dev", ".ci/run", "deploy/compose", "deploy/compose-test")
+    shell = [file for file in files if file.suffix == ".sh" or str(file) in scripts]
     if args.action == "format":
         results = {
             "clang-format": run(["clang-format", "-i"], cpp_and_proto),

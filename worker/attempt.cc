@@ -13,10 +13,11 @@ void Attempt::AddMatched(uint32_t join, uint32_t side, uint64_t rows) {
   counts.set_matched(counts.matched() + rows);
 }
 
-std::unique_ptr<ShuffleReader> Attempt::Read(const v1::ShuffleRange& range) const {
+std::unique_ptr<ShuffleReader> Attempt::Read(const TaskContext& reading,
+                                             const v1::ShuffleRange& range) const {
   const auto manifest = assignment.manifests.find(range.shuffle());
   return std::make_unique<ShuffleReader>(
-      context, places, range,
+      reading, places, range,
       manifest == assignment.manifests.end() ? nullptr : manifest->second.get());
 }
 

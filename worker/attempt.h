@@ -37,7 +37,11 @@ struct Attempt {
   v1::Counts::JoinSide& CountsOf(uint32_t join, uint32_t side);
   void AddMatched(uint32_t join, uint32_t side, uint64_t rows);
 
-  std::unique_ptr<ShuffleReader> Read(const v1::ShuffleRange& range) const;
+  std::unique_ptr<ShuffleReader> Read(const v1::ShuffleRange& range) const {
+    return Read(context, range);
+  }
+  std::unique_ptr<ShuffleReader> Read(const TaskContext& reading,
+                                      const v1::ShuffleRange& range) const;
   std::unique_ptr<ShuffleOutput> Write(uint32_t shuffle) const;
 };
 

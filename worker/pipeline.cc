@@ -53,8 +53,11 @@ class BroadcastProbe final : public Operator {
 absl::StatusOr<std::unique_ptr<Operator>> BuildProbe(Attempt& attempt, const v1::JoinInput& input) {
   const JoinRules rules = JoinRules::Of(attempt.dataflow(), input.join());
   Broadcast& broadcast = attempt.tables.broadcast(input.join());
+  // Other tasks wait for this one to load the table, so it must not wait for them over a large row.
+  const TaskContext loading = {attempt.context.pool, attempt.context.budget,
+                               attempt.context.cancelled};
   TENON_RETURN_IF_ERROR(broadcast.Prepare(
-      attempt.context, *attempt.Read(attempt.task().broadcasts().at(input.join())),
+      loading, *attempt.Read(loading, attempt.task().broadcasts().at(input.join())),
       rules.widths[OtherSide(input.side())]));
   const HashTable& table = broadcast.table();
   TENON_ASSIGN_OR_RETURN(Marks marks,
@@ -83,12 +86,12 @@ absl::StatusOr<std::unique_ptr<Operator>> BuildStep(Attempt& attempt, const v1::
   const auto counts_of = [&](const v1::JoinInput& input) {
     return &attempt.CountsOf(input.join(), input.side());
   };
-  if (step.has_compute()) return NewCompute(step.compute(), std::move(next));
+  if (step.has_compute()) return NewCompute(attempt.context.pool, step.compute(), std::move(next));
   if (step.has_watch_keys()) {
     return NewKeyWatcher(step.watch_keys(), *counts_of(step.watch_keys().input()), std::move(next));
   }
   const v1::Step::Filter& filter = step.filter();
-  return NewFilter(filter.condition(),
+  return NewFilter(attempt.context.pool, filter.condition(),
                    filter.has_ahead_of() ? counts_of(filter.ahead_of()) : nullptr, std::move(next));
 }
 

@@ -77,7 +77,9 @@ class ParsedChunk final : public RowChunk {
       if (!value.empty()) {
         const bool in_text = std::less_equal()(text.data(), value.data()) &&
                              std::less()(value.data(), text.data() + text.size());
-        *cell = in_text ? Cell::Of(value.data(), value.size()) : unescaped_.Copy(value);
+        // A long row is the chunk's last, so the parser's copy lasts long enough.
+        const bool lasts = in_text || parser_.bytes() >= kChunkBytes;
+        *cell = lasts ? Cell::Of(value.data(), value.size()) : unescaped_.Copy(value);
       }
       ++cell;
     }

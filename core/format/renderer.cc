@@ -42,16 +42,18 @@ inline bool HasSpecial(const Cell& value, char extra) {
   return false;
 }
 
-char* RenderQuoted(absl::string_view value, char* to) {
-  *to++ = '"';
+// Passes `write` the quoted value, in pieces that are padded.
+template <typename Write>
+void WriteQuoted(absl::string_view value, Write write) {
+  static constexpr char kQuote[1 + kPadding] = "\"";
+  write({kQuote, 1});
   for (size_t quote = 0; (quote = value.find('"')) != absl::string_view::npos;) {
-    to = CopyPadded(value.data(), quote + 1, to);
-    *to++ = '"';
+    write(value.substr(0, quote + 1));
+    write({kQuote, 1});
     value.remove_prefix(quote + 1);
   }
-  to = CopyPadded(value.data(), value.size(), to);
-  *to++ = '"';
-  return to;
+  write(value);
+  write({kQuote, 1});
 }
 
 }  // namespace
@@ -108,7 +110,10 @@ inline bool Renderer::NeedsQuotes(const Cell& value) const {
 }
 
 inline char* Renderer::RenderValue(const Cell& value, char* to) const {
-  return NeedsQuotes(value) ? RenderQuoted(value.view(), to) : CopyPadded(value, to);
+  if (!NeedsQuotes(value)) return CopyPadded(value, to);
+  WriteQuoted(value.view(),
+              [&](absl::string_view piece) { to = CopyPadded(piece.data(), piece.size(), to); });
+  return to;
 }
 
 [[gnu::noinline]] char* Renderer::RenderCell(const Piece& piece, const Cell& cell, char* to) const {
@@ -158,6 +163,21 @@ char* Renderer::RenderLines(char* to) const {
 char* Renderer::RenderRuns(char* to, Cell* rows) const {
   return RenderRows(
       to, [&](const char* start, const char* end) { *rows++ = Cell::Of(start, end - start); });
+}
+
+void Renderer::StreamLine(absl::FunctionRef<void(absl::string_view)> write) const {
+  for (const Piece& piece : pieces_) {
+    const Cell& cell = piece.cells[0];
+    if (cell.is_null()) {
+      write({piece.null_text.data(), piece.null_bytes});
+    } else if (piece.is_run || !NeedsQuotes(cell)) {
+      write(cell.view());
+    } else {
+      WriteQuoted(cell.view(), write);
+    }
+    write(&piece == &pieces_.back() ? "\n"
+                                    : absl::string_view(delimiter_.data(), delimiter_bytes_));
+  }
 }
 
 std::string Renderer::RenderUnpadded(absl::string_view value) const {

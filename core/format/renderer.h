@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/strings/string_view.h"
 #include "absl/types/span.h"
 #include "core/row/cell.h"
@@ -28,6 +29,9 @@ class Renderer {
   char* RenderLines(char* to) const;
   // Leaves a spare byte after each row, and sets `rows` to their text.
   char* RenderRuns(char* to, Cell* rows) const;
+
+  // For one prepared row that is too long to be copied whole.
+  void StreamLine(absl::FunctionRef<void(absl::string_view)> write) const;
 
   // One line from unpadded values, such as a header.
   static std::string Line(absl::string_view delimiter, absl::Span<const std::string> values);

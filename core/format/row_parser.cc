@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/match.h"
+#include "core/row/cell.h"
 
 namespace tenon {
 namespace {
@@ -137,6 +138,7 @@ RowParser::Outcome RowParser::EndRow(absl::string_view text, const char* at, boo
   const absl::string_view rest = text.substr(at - text.data());
   if (!at_end && (rest.empty() || rest == "\r")) return Outcome::kIncomplete;
   bytes_ = text.size() - rest.size() + LineEndBytes(rest);
+  if (!copied_.empty()) unescaped_.append(kPadding, '\0');
   // Only now has `unescaped_` stopped moving.
   for (const CopiedField& copy : copied_) {
     fields_[copy.field] = absl::string_view(unescaped_.data() + copy.offset, copy.size);

@@ -37,7 +37,7 @@ class RowParser {
 
   // After kRow, and until the next Parse:
 
-  // The values, without quotes and escapes. At least one. They are not padded.
+  // The values, without quotes and escapes. At least one. They are padded if `text` is.
   const std::vector<absl::string_view>& fields() const { return fields_; }
   // The bytes and the physical lines that the row takes up, its line end included.
   size_t bytes() const { return bytes_; }

@@ -20,6 +20,11 @@ class SlotFiller {
 
   uint32_t max_rows() const { return max_rows_; }
 
+  bool has_runs() const { return !runs_.empty(); }
+
+  // Ends the last result, and frees its memory if that is large.
+  void Clear() { arena_.Reset(); }
+
   // The result is valid until the next call, and while the chunk is.
   const Batch& Fill(RowChunk& chunk, RowChunk::Rows rows, uint32_t split);
 

@@ -59,9 +59,12 @@ absl::StatusOr<RowChunk::Extent> TextScanner::ScanChunk(const RowChunk::Text& te
     if (extent.bytes == 0) bytes_to_parse_ = std::min(text.bytes.size(), kChunkBytes) / 2;
   }
   Buffer room_for_copies;
+  const bool is_large = extent.bytes == 0 && text.bytes.size() > context_.budget.large_row_bytes;
   if (extent.bytes == 0) {
-    if (text.bytes.size() > context_.budget.large_row_bytes) {
-      TENON_ASSIGN_OR_RETURN(room_for_copies, context_.pool.SetAside(text.bytes.size()));
+    if (is_large) {
+      // The parser may copy the row to unescape it, and the filler to render it.
+      const size_t copies = filler_.has_runs() ? 2 : 1;
+      TENON_ASSIGN_OR_RETURN(room_for_copies, context_.pool.SetAside(copies * text.bytes.size()));
     }
     chunk = parsed_.get();
     TENON_ASSIGN_OR_RETURN(extent, chunk->Read(text, judge));
@@ -72,6 +75,11 @@ absl::StatusOr<RowChunk::Extent> TextScanner::ScanChunk(const RowChunk::Text& te
   for (uint32_t first = 0; first < chunk->size(); first += filler_.max_rows()) {
     const uint32_t count = std::min(filler_.max_rows(), chunk->size() - first);
     TENON_RETURN_IF_ERROR(next.Push(filler_.Fill(*chunk, {first, count}, split)));
+  }
+  if (is_large) {
+    // The copies must not outlast the room that was set aside for them.
+    filler_.Clear();
+    parsed_ = NewParsedChunk(layout_, context_.budget.max_row_bytes);
   }
   return extent;
 }

@@ -42,7 +42,7 @@ class TextScanner {
   const v1::Layout& layout_;
   // May be null.
   const std::unique_ptr<RowChunk> indexed_;
-  const std::unique_ptr<RowChunk> parsed_;
+  std::unique_ptr<RowChunk> parsed_;
   SlotFiller filler_;
   // Bytes still to parse before the index gets another try.
   size_t bytes_to_parse_ = 0;

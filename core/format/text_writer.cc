@@ -33,16 +33,24 @@ class TextWriter final : public Operator {
       TENON_RETURN_IF_ERROR(Write(batch, first, middle));
       return Write(batch, middle, last);
     }
-    if (used_ + max_bytes > buffer_.size()) {
-      TENON_RETURN_IF_ERROR(Flush());
-      TENON_RETURN_IF_ERROR(context_.pool.Ensure(buffer_, std::max(max_bytes, kBufferBytes)));
-    }
+    TENON_RETURN_IF_ERROR(context_.pool.Ensure(buffer_, kBufferBytes));
+    if (max_bytes > kBufferBytes) return WriteLongLine();
+    if (used_ + max_bytes > kBufferBytes) TENON_RETURN_IF_ERROR(Flush());
     used_ = renderer_.RenderLines(buffer_.data() + used_) - buffer_.data();
-    if (max_bytes > kBufferBytes) {
-      TENON_RETURN_IF_ERROR(Flush());
-      buffer_ = Buffer();
-    }
     return absl::OkStatus();
+  }
+
+  absl::Status WriteLongLine() {
+    absl::Status status;
+    renderer_.StreamLine([&](absl::string_view bytes) {
+      while (status.ok() && !bytes.empty()) {
+        const size_t count = bytes.copy(buffer_.data() + used_, kBufferBytes - used_);
+        bytes.remove_prefix(count);
+        used_ += count;
+        if (used_ == kBufferBytes) status = Flush();
+      }
+    });
+    return status;
   }
 
   absl::Status Flush() {

@@ -13,12 +13,22 @@ absl::Status DamageError() {
       "spilled data failed its checksum\n  Check the disk that holds the --scratch folder.");
 }
 
+// Only a single row can make a block larger than a segment.
+bool IsLargeRow(const TaskContext& context, size_t block_bytes) {
+  return block_bytes > context.budget.max_segment_bytes;
+}
+
+absl::Status AdmitBlock(const TaskContext& context, size_t bytes) {
+  return IsLargeRow(context, bytes) ? context.admit_large_rows() : absl::OkStatus();
+}
+
 }  // namespace
 
 absl::StatusOr<Block> Segment::Read(const TaskContext& context, uint32_t partition,
                                     Buffer& buffer) const {
   TENON_ASSIGN_OR_RETURN(const Entry entry, Find(partition));
   if (entry.rows == 0) return Block();
+  TENON_RETURN_IF_ERROR(AdmitBlock(context, entry.bytes));
   if (std::shared_ptr<const Buffer> memory = Memory()) {
     return Block{{memory->data() + entry.offset, entry.bytes}, entry.rows, std::move(memory)};
   }
@@ -71,11 +81,9 @@ std::shared_ptr<const Buffer> Segment::Memory() const {
 
 absl::Status MakeRoomForBlock(const TaskContext& context, size_t bytes, Buffer& buffer) {
   if (bytes <= buffer.size()) return absl::OkStatus();
-  // Only a single row can make a block larger than a segment.
-  const bool is_large_row = bytes > context.budget.max_segment_bytes;
-  if (is_large_row) TENON_RETURN_IF_ERROR(context.admit_large_rows());
-  return context.pool.Ensure(buffer,
-                             is_large_row ? bytes : std::bit_ceil(bytes + kPadding) - kPadding);
+  TENON_RETURN_IF_ERROR(AdmitBlock(context, bytes));
+  const size_t rounded = std::bit_ceil(bytes + kPadding) - kPadding;
+  return context.pool.Ensure(buffer, IsLargeRow(context, bytes) ? bytes : rounded);
 }
 
 }  // namespace tenon

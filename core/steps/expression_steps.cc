@@ -1,5 +1,6 @@
 #include "core/steps/expression_steps.h"
 
+#include <set>
 #include <vector>
 
 #include "core/base/status.h"
@@ -15,13 +16,24 @@ constexpr size_t kMaxInputBytes = size_t{256} << 10;
 
 class ExpressionStep : public Operator {
  public:
-  ExpressionStep(v1::Expr expr, Evaluator evaluator, std::unique_ptr<Operator> next)
-      : evaluator_(std::move(evaluator)), next_(std::move(next)) {
-    for (const v1::Expr::Column* column : ColumnsOf(expr)) input_slots_.push_back(column->slot());
+  ExpressionStep(MemoryPool& pool, v1::Expr expr, Evaluator evaluator,
+                 std::unique_ptr<Operator> next)
+      : pool_(pool), evaluator_(std::move(evaluator)), next_(std::move(next)) {
+    for (const v1::Expr::Column* column : ColumnsOf(expr)) input_slots_.insert(column->slot());
   }
 
   absl::Status Push(const Batch& batch) final {
-    if (batch.rows == 1 || InputBytes(batch) <= kMaxInputBytes) return Apply(batch);
+    const size_t input_bytes = InputBytes(batch);
+    if (input_bytes <= kMaxInputBytes) {
+      const Buffer released_after_use = std::move(room_for_copy_);
+      return Apply(batch);
+    }
+    if (batch.rows == 1) {
+      // The evaluator keeps its result until the next batch.
+      room_for_copy_ = Buffer();
+      TENON_ASSIGN_OR_RETURN(room_for_copy_, pool_.SetAside(input_bytes));
+      return Apply(batch);
+    }
     Batch half = {batch.rows / 2, batch.slots};
     TENON_RETURN_IF_ERROR(Push(half));
     for (const Cell*& cells : half.slots) cells += half.rows;
@@ -47,16 +59,19 @@ class ExpressionStep : public Operator {
     return bytes;
   }
 
+  MemoryPool& pool_;
+  Buffer room_for_copy_;
   Evaluator evaluator_;
   const std::unique_ptr<Operator> next_;
-  std::vector<uint32_t> input_slots_;
+  std::set<uint32_t> input_slots_;
 };
 
 class Filter final : public ExpressionStep {
  public:
-  Filter(const v1::Expr& condition, Evaluator evaluator, v1::Counts::JoinSide* ahead_of_join,
-         std::unique_ptr<Operator> next)
-      : ExpressionStep(condition, std::move(evaluator), std::move(next)), counts_(ahead_of_join) {}
+  Filter(MemoryPool& pool, const v1::Expr& condition, Evaluator evaluator,
+         v1::Counts::JoinSide* ahead_of_join, std::unique_ptr<Operator> next)
+      : ExpressionStep(pool, condition, std::move(evaluator), std::move(next)),
+        counts_(ahead_of_join) {}
 
  private:
   absl::Status Apply(const Batch& batch) override {
@@ -90,17 +105,18 @@ class Compute final : public ExpressionStep {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Operator>> NewFilter(const v1::Expr& condition,
+absl::StatusOr<std::unique_ptr<Operator>> NewFilter(MemoryPool& pool, const v1::Expr& condition,
                                                     v1::Counts::JoinSide* ahead_of_join,
                                                     std::unique_ptr<Operator> next) {
   TENON_ASSIGN_OR_RETURN(Evaluator evaluator, Evaluator::ForCondition(condition));
-  return std::make_unique<Filter>(condition, std::move(evaluator), ahead_of_join, std::move(next));
+  return std::make_unique<Filter>(pool, condition, std::move(evaluator), ahead_of_join,
+                                  std::move(next));
 }
 
-absl::StatusOr<std::unique_ptr<Operator>> NewCompute(const v1::Expr& expr,
+absl::StatusOr<std::unique_ptr<Operator>> NewCompute(MemoryPool& pool, const v1::Expr& expr,
                                                      std::unique_ptr<Operator> next) {
   TENON_ASSIGN_OR_RETURN(Evaluator evaluator, Evaluator::ForValues(expr));
-  return std::make_unique<Compute>(expr, std::move(evaluator), std::move(next));
+  return std::make_unique<Compute>(pool, expr, std::move(evaluator), std::move(next));
 }
 
 }  // namespace tenon

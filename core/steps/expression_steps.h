@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "absl/status/statusor.h"
+#include "core/memory/memory_pool.h"
 #include "core/row/operator.h"
 #include "tenon/v1/expr.pb.h"
 #include "tenon/v1/task.pb.h"
@@ -12,12 +13,12 @@ namespace tenon {
 
 // Passes on the rows for which `condition` is true. With `ahead_of_join`, it counts the others
 // there, and passes on those for which the condition fails.
-absl::StatusOr<std::unique_ptr<Operator>> NewFilter(const v1::Expr& condition,
+absl::StatusOr<std::unique_ptr<Operator>> NewFilter(MemoryPool& pool, const v1::Expr& condition,
                                                     v1::Counts::JoinSide* ahead_of_join,
                                                     std::unique_ptr<Operator> next);
 
 // Adds a slot with the value of `expr`.
-absl::StatusOr<std::unique_ptr<Operator>> NewCompute(const v1::Expr& expr,
+absl::StatusOr<std::unique_ptr<Operator>> NewCompute(MemoryPool& pool, const v1::Expr& expr,
                                                      std::unique_ptr<Operator> next);
 
 }  // namespace tenon

@@ -130,7 +130,7 @@ class PageTest(unittest.TestCase):
                 self.assertGreater(browser.count(f".lane .{look}"), 0, look)
             self.assertGreater(browser.count(".histogram span"), 1)
             self.assertIn(f"{report['left']['matched']:,}", browser.text())
-            self.assertRegex(browser.text(), rf"{first.address}\s+ready.* MiB of 512.0 MiB")
+            self.assertRegex(browser.text(), rf"(?s){first.address}\s+ready.* of 512.0 MiB")
             self.check_page(browser, "done.png")
 
     def test_paths_and_errors_stay_text(self):
