@@ -16,7 +16,7 @@ constexpr uint64_t kMinHotRows = 10000;
 constexpr int kMaxHotKeys = 3;
 
 template <typename Map>
-typename Map::mapped_type ValueOrEmpty(const Map& map, uint32_t key) {
+auto ValueOrEmpty(const Map& map, uint32_t key) {
   return map.contains(key) ? map.at(key) : typename Map::mapped_type();
 }
 

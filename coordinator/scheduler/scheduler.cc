@@ -28,9 +28,9 @@ struct Scheduler::Job {
     absl::Time late_start;
   };
 
-  Job(const JobRequest& request, const SchedulerOptions& options)
+  Job(JobRequest request, const SchedulerOptions& options)
       : id(request.id),
-        run(request.plan),
+        run(std::move(request.plan)),
         builder(request.id, request.staging_folder, run),
         faults(options.max_attempts, kSuspicionLeases * options.lease),
         paces(run.stages().size()) {}
@@ -68,9 +68,10 @@ Scheduler::~Scheduler() = default;
 
 Actions Scheduler::Submit(JobRequest request, absl::Time now) {
   if (HasJob(request.id)) return {};
-  Job& job = *jobs_.emplace_back(std::make_unique<Job>(request, options_));
+  const std::vector<Completion> completions = std::move(request.completions);
+  Job& job = *jobs_.emplace_back(std::make_unique<Job>(std::move(request), options_));
   job.last_had_workers = now;
-  for (const Completion& completion : request.completions) {
+  for (const Completion& completion : completions) {
     job.failure.Update(job.run.Restore(completion));
     // It has one lease in which to come back, before its blocks are taken for lost.
     const v1::Manifest::Holder& holder = *completion.worker;
@@ -165,6 +166,7 @@ Actions Scheduler::Settle(absl::Time now) {
 
   // Each free slot goes to the job with the fewest, so a small job never waits for a large one.
   std::vector<Job*> hungry;
+  hungry.reserve(jobs_.size());
   for (const auto& job : jobs_) hungry.push_back(job.get());
   while (!hungry.empty() && workers_.has_free_slot()) {
     const auto job = std::ranges::min_element(hungry, {}, [](const Job* job) {
