@@ -23,6 +23,8 @@ constexpr uint64_t kMaxCachedPartitions = 256;
 // Bytes of table for each byte of input, with short rows.
 constexpr uint64_t kTableGrowth = 3;
 constexpr uint64_t kMaxTaskBytes = 256 * kMiB;
+// Every task reports a size for each partition, so more would slow the scheduler.
+constexpr uint64_t kMaxChosenPartitions = 8192;
 constexpr uint64_t kMaxPartitions = 65536;
 // Enough that the last task leaves the other slots idle only briefly.
 constexpr uint64_t kTasksPerSlot = 12;
@@ -56,7 +58,7 @@ uint32_t ChoosePartitions(const std::array<SideSize, 2>& sides, const v1::Capaci
   }
   // With more, a task's memory would give each block a few rows. Splitting twice is then cheaper.
   const uint64_t most =
-      std::clamp<uint64_t>(capacity.task_bytes() / (16 * kKiB), 1, kMaxPartitions);
+      std::clamp<uint64_t>(capacity.task_bytes() / (16 * kKiB), 1, kMaxChosenPartitions);
   return std::clamp<uint64_t>(std::bit_ceil(wanted), 1, most);
 }
 

@@ -19,9 +19,6 @@ static_assert(std::endian::native == std::endian::little);
 // the shard is being built, it is the key's count.
 constexpr uint32_t kGroupFlag = 1U << 31;
 
-// A table this small stays in cache, and is given spare room so that few buckets overflow.
-constexpr uint64_t kSmallTableRows = 16384;
-
 // Past this, the processor sees for itself that a record is being read.
 constexpr uint64_t kMaxPrefetchBytes = 256;
 
@@ -105,8 +102,7 @@ absl::Status HashTable::Reset(MemoryPool& pool, uint32_t width,
       rows += block.rows;
       all += {block.rows, block.records.size()};
     }
-    const bool is_small = rows * shards.size() <= kSmallTableRows;
-    shards_[index].bucket_count = (is_small ? rows / 2 : rows * 3 / 10) + 1;
+    shards_[index].bucket_count = rows * 3 / 10 + 1;
     shards_[index].first_row = std::exchange(row_limit_, row_limit_ + (rows + 63) / 64 * 64);
     contents_[index].blocks = std::move(shards[index]);
     buckets += shards_[index].bucket_count;
