@@ -34,16 +34,12 @@ struct Relation {
   bool greater;
 };
 
-std::optional<NumberText> ScanBetweenBlanks(const Cell& text) {
-  return ScanNumber(absl::StripAsciiWhitespace(text.view()));
-}
-
 const Node* CompareTextWithNumber(Program& program, Relation relation, const Nodes& operands) {
   return program.Map<Truth, Cell, Number>(
       Fails::kSometimes, operands, [=](const Node& node, const Cell& text, const Number& number) {
         if (Decimal read; ParseDecimal(text, read)) return relation(Compare(read, number));
         // What is too long for arithmetic still has its place in the order.
-        const std::optional<NumberText> long_number = ScanBetweenBlanks(text);
+        const std::optional<NumberText> long_number = ScanBetweenBlanks(text.view());
         if (!long_number) return node.Fail<Truth>(Problem::kBadNumber, 0);
         std::array<char, kMaxDecimalBytes> printed;
         const size_t size = PrintDecimal(number, printed.data()) - printed.data();
@@ -109,7 +105,7 @@ using KeySet = absl::flat_hash_set<std::string>;
 
 // Bytes that are the same for numbers of the same value, if `text` is a number.
 std::optional<absl::string_view> NumberKey(const Cell& text, Arena& scratch) {
-  const std::optional<NumberText> number = ScanBetweenBlanks(text);
+  const std::optional<NumberText> number = ScanBetweenBlanks(text.view());
   if (!number) return std::nullopt;
   char* key = scratch.Reserve(MaxSortKeyBytes(text.size));
   return absl::string_view(key, WriteNumberKey(*number, key) - key);

@@ -62,7 +62,7 @@ char* PrintShort(uint64_t magnitude, int scale, char* to) {
 }  // namespace
 
 bool ParseDecimal(absl::string_view text, Decimal& result) {
-  const std::optional<NumberText> number = ScanNumber(absl::StripAsciiWhitespace(text));
+  const std::optional<NumberText> number = ScanBetweenBlanks(text);
   if (!number) return false;
   Uint128 magnitude = 0;
   for (const absl::string_view digits : {number->whole, number->fraction}) {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/string_view.h"
 
 namespace tenon {
@@ -19,6 +20,11 @@ struct NumberText {
 // Reads an optional sign, digits with an optional point, and an optional exponent below 10^18.
 // Nothing else may be in `text`, not even blanks.
 std::optional<NumberText> ScanNumber(absl::string_view text);
+
+// How a value is read, wherever it may be a number.
+inline std::optional<NumberText> ScanBetweenBlanks(absl::string_view text) {
+  return ScanNumber(absl::StripAsciiWhitespace(text));
+}
 
 }  // namespace tenon
 

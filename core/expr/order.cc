@@ -1,7 +1,6 @@
 #include "core/expr/order.h"
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
 #include <cstring>
 #include <optional>
@@ -15,8 +14,7 @@
 //   text       0xfe, the bytes with 00 and 01 written as 01 01 and 01 02, then 00
 //   null       0xff
 //
-// Digits and spellings take half a byte a character and end with a zero half. Numbers are spelled
-// with just 15 characters.
+// Digits take half a byte each and end with a zero half. A spelling is written as text is.
 
 namespace tenon {
 namespace {
@@ -26,14 +24,6 @@ constexpr uint8_t kUnitTag = 0xb9;
 constexpr int64_t kExponentsInTag = kUnitTag - kZeroTag - 1;
 constexpr char kTextTag = '\xfe';
 constexpr char kNullTag = '\xff';
-
-constexpr auto kHalfBytes = [] {
-  std::array<uint8_t, 256> codes = {};
-  uint8_t code = 0;
-  for (const char* at = "+-.0123456789Ee"; *at != 0; ++at)
-    codes[static_cast<uint8_t>(*at)] = ++code;
-  return codes;
-}();
 
 // A number as sign * 0.digits * 10^exponent, with no zero at either end of the digits.
 struct Significand {
@@ -56,13 +46,11 @@ struct Significand {
   int sign = 0;
 };
 
-template <typename Characters>
-char* WriteHalfBytes(const Characters& characters, char* to) {
-  const auto code = [&](size_t at) { return kHalfBytes[static_cast<uint8_t>(characters[at])]; };
+char* WriteHalfBytes(const Significand& digits, char* to) {
+  const auto code = [&](size_t at) { return digits[at] - '0' + 1; };
   size_t at = 0;
-  for (; at + 1 < characters.size(); at += 2)
-    *to++ = static_cast<char>(code(at) << 4 | code(at + 1));
-  *to++ = static_cast<char>(at < characters.size() ? code(at) << 4 : 0);
+  for (; at + 1 < digits.size(); at += 2) *to++ = static_cast<char>(code(at) << 4 | code(at + 1));
+  *to++ = static_cast<char>(at < digits.size() ? code(at) << 4 : 0);
   return to;
 }
 
@@ -101,8 +89,8 @@ int CompareNumbers(const NumberText& a, const NumberText& b) {
 }
 
 int CompareValues(absl::string_view a, absl::string_view b) {
-  const std::optional<NumberText> x = ScanNumber(a);
-  const std::optional<NumberText> y = ScanNumber(b);
+  const std::optional<NumberText> x = ScanBetweenBlanks(a);
+  const std::optional<NumberText> y = ScanBetweenBlanks(b);
   if (x && y) return CompareNumbers(*x, *y);
   if (x || y) return x ? -1 : 1;
   return a.compare(b);
@@ -135,8 +123,8 @@ char* WriteSortKey(const Cell& value, char* to) {
     *to = kNullTag;
     return to + 1;
   }
-  const std::optional<NumberText> number = ScanNumber(value.view());
-  return number ? WriteHalfBytes(value.view(), WriteNumberKey(*number, to)) : WriteText(value, to);
+  const std::optional<NumberText> number = ScanBetweenBlanks(value.view());
+  return WriteText(value, number ? WriteNumberKey(*number, to) : to);
 }
 
 }  // namespace tenon

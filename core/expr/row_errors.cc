@@ -41,7 +41,8 @@ Wording BadNumberWording(absl::string_view text) {
   if (absl::StrContains(word, ',') &&
       ScanNumber(absl::StrReplaceAll(word, {{",", ""}, {".", ""}}))) {
     wording.remedy =
-        "If the comma is the decimal mark, pass --decimal-comma. If it groups digits, drop it "
+        "If the comma is the decimal mark, write replace(x, ',', '.'). If it groups digits, drop "
+        "it "
         "with replace().";
   }
   return wording;

@@ -216,7 +216,7 @@ TEST(EvaluatorTest, RowErrorsNameTheColumnAndTheValue) {
   const std::vector<Case> cases = {
       {"a * 2", {"x\n"}, "not a number: a is \"x\\n\""},
       {"a * 2", {""}, "not a number: a is \"\""},
-      {"a * 2", {"12,5"}, "--decimal-comma"},
+      {"a * 2", {"12,5"}, "replace(x, ',', '.')"},
       {"a > 2", {"\\N"}, "--null '\\N'"},
       {"a IN (1, 2)", {"NA"}, "--null 'NA'"},
       {"a + 1 IS NULL", {"x"}, "not a number"},

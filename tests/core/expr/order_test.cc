@@ -52,7 +52,7 @@ TEST(OrderTest, NumbersThenTextThenNull) {
                                               "",
                                               std::string(1, '\0'),
                                               "\x01",
-                                              " 1",
+                                              " x",
                                               "-",
                                               "1a",
                                               "2024-01-15",
@@ -73,8 +73,8 @@ TEST(OrderTest, NumbersThenTextThenNull) {
 }
 
 TEST(OrderTest, OnlyTheKeyTellsSpellingsApart) {
-  const std::vector<std::string> ones = {"+1",  ".1e1",  "01",  "1",  "1.",
-                                         "1.0", "10e-1", "1E0", "1e0"};
+  const std::vector<std::string> ones = {" 1", "+1",  ".1e1",  "01",  "1",
+                                         "1.", "1.0", "10e-1", "1E0", "1e0"};
   for (size_t i = 1; i < ones.size(); ++i) {
     EXPECT_EQ(CompareValues(ones[i - 1], ones[i]), 0) << ones[i];
     EXPECT_LT(KeyOf(ones[i - 1]), KeyOf(ones[i])) << ones[i];
