@@ -166,8 +166,11 @@ absl::StatusOr<Reading> DialectFinder::FindByShape() {
     for (const auto& trial : trials) best = std::max(best, trial.first);
     return best;
   };
+  if (clues_.field_count == 1) return ReadUnsplit();
   try_each(candidates_, Fit::kMost);
-  if (best_fit() < Fit::kEven && clues_.field_count != 1) try_each(last_resort_, Fit::kEven);
+  // Spaces in some rows only may be those of a list of names, unless more columns are expected.
+  const bool expects_more = trials.empty() && clues_.field_count > 1;
+  if (best_fit() < Fit::kEven) try_each(last_resort_, expects_more ? Fit::kMost : Fit::kEven);
   if (trials.empty()) return ReadUnsplit();
 
   // A CSV file with one bad row can split evenly at the "@" of its addresses or the space in its

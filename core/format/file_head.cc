@@ -140,7 +140,8 @@ absl::StatusOr<FileHead> HeadReader::Examine(Sample& sample, const ListedFile& f
     if (!found.ok()) return ask_for_delimiter(found.status());
     reading = *std::move(found);
   }
-  if (reading) {
+  const bool header_holds_keys = reading.has_value();
+  if (header_holds_keys) {
     const TextPosition start = reading->first_row->start;
     const std::optional<SampleRow> above = sample.RowFrom(top, reading->dialect);
     if (!finder.HasOnlyTitlesAbove(*reading)) {
@@ -182,7 +183,9 @@ absl::StatusOr<FileHead> HeadReader::Examine(Sample& sample, const ListedFile& f
     head.names = std::move(row->fields);
     if (head.likely_names == head.names) head.likely_names.clear();
   }
-  if (is_first && !dialect_.skip_bad_rows()) head.title_error = CheckForTitle(sample, file, head);
+  if (is_first && !header_holds_keys && !dialect_.skip_bad_rows()) {
+    head.title_error = CheckForTitle(sample, file, head);
+  }
   return head;
 }
 

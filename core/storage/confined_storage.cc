@@ -49,6 +49,12 @@ absl::StatusOr<std::vector<std::string>> RealPaths(const std::vector<std::string
   return real_paths;
 }
 
+absl::Status StreamError(absl::string_view path) {
+  return absl::PermissionDeniedError(absl::StrCat(
+      Printable(path),
+      " is a pipe or a device, which a cluster cannot use\n  Use a file under a --root."));
+}
+
 class ConfinedStorage final : public Storage {
  public:
   // Takes real paths.
@@ -117,10 +123,10 @@ class ConfinedStorage final : public Storage {
   }
 
   absl::StatusOr<Place> Find(const std::string& path) const {
-    if (!absl::StartsWith(path, "/") || absl::StrContains(path, '\0') || MakesDetour(path) ||
-        DescriptorNamedBy(path)) {
+    if (!absl::StartsWith(path, "/") || absl::StrContains(path, '\0') || MakesDetour(path)) {
       return OutsideError(path);
     }
+    if (DescriptorNamedBy(path)) return StreamError(path);
     absl::StatusOr<Descriptor> handle = Descriptor::Open(path, O_PATH);
     if (!handle.ok()) {
       const absl::StatusOr<std::string> real_path = RealPath(path);
@@ -134,12 +140,7 @@ class ConfinedStorage final : public Storage {
       return OutsideError(path);
     }
     TENON_ASSIGN_OR_RETURN(FileInfo info, handle->Stat());
-    if (info.kind == FileInfo::Kind::kStream) {
-      return absl::PermissionDeniedError(
-          absl::StrCat(Printable(path),
-                       " is a pipe or a device, which a cluster cannot use\n"
-                       "  Use a file under a --root."));
-    }
+    if (info.kind == FileInfo::Kind::kStream) return StreamError(path);
     return Place{*std::move(handle), std::move(real_path), std::move(info)};
   }
 
