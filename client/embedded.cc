@@ -38,8 +38,8 @@ class TaskLoop {
           Apply(scheduler_.AttemptEnded(kWorkerId, std::move(result), kNow));
         }) {
     const Budget& budget = runner.budget();
-    scheduler_.WorkerJoined({kWorkerId, "", budget.threads, budget.tables_bytes, budget.task_bytes},
-                            kNow);
+    scheduler_.WorkerJoined(
+        {kWorkerId, "", budget.threads, budget.broadcast_bytes, budget.task_bytes}, kNow);
   }
 
   EndJob Run(JobRequest request, const JobObserver& observer) {
@@ -85,7 +85,7 @@ v1::Capacity CapacityOf(const Budget& budget) {
   v1::Capacity capacity;
   capacity.set_workers(1);
   capacity.set_slots(budget.threads);
-  capacity.set_broadcast_bytes(budget.tables_bytes);
+  capacity.set_broadcast_bytes(budget.broadcast_bytes);
   capacity.set_task_bytes(budget.task_bytes);
   return capacity;
 }

@@ -1,6 +1,7 @@
 #include "worker/pipeline.h"
 
-#include <ranges>
+#include <string>
+#include <vector>
 
 #include "core/base/status.h"
 #include "core/format/text_writer.h"
@@ -31,9 +32,10 @@ class BroadcastProbe final : public Operator {
   absl::Status Finish() override {
     attempt_.AddMatched(input_.join(), input_.side(), prober_.matched_rows());
     const auto shuffle = attempt_.Write(attempt_.dataflow().joins(input_.join()).marks());
+    std::string scratch;
     for (uint32_t shard = 0; shard < table_.shards(); ++shard) {
       const absl::string_view bits =
-          marks_.Bytes(table_.first_row(shard), table_.first_row(shard + 1));
+          marks_.Encode(table_.first_row(shard), table_.first_row(shard + 1), scratch);
       if (!bits.empty()) TENON_RETURN_IF_ERROR(shuffle->Add(shard, bits));
     }
     TENON_RETURN_IF_ERROR(shuffle->Finish());
@@ -86,7 +88,6 @@ absl::StatusOr<std::unique_ptr<Operator>> BuildStep(Attempt& attempt, const v1::
   const auto counts_of = [&](const v1::JoinInput& input) {
     return &attempt.CountsOf(input.join(), input.side());
   };
-  if (step.has_compute()) return NewCompute(attempt.context.pool, step.compute(), std::move(next));
   if (step.has_watch_keys()) {
     return NewKeyWatcher(step.watch_keys(), *counts_of(step.watch_keys().input()), std::move(next));
   }
@@ -101,8 +102,16 @@ absl::StatusOr<std::unique_ptr<Operator>> BuildPipeline(Attempt& attempt,
                                                         const v1::Pipeline& pipeline) {
   TENON_ASSIGN_OR_RETURN(std::unique_ptr<Operator> first, BuildSink(attempt, pipeline));
   first = NewSlotPicker(pipeline.slots(), std::move(first));
-  for (const v1::Step& step : std::views::reverse(pipeline.steps())) {
-    TENON_ASSIGN_OR_RETURN(first, BuildStep(attempt, step, std::move(first)));
+  // From the last step back. Adjacent computations make one operator.
+  for (int end = pipeline.steps_size(), begin = end; end > 0; end = begin) {
+    while (begin > 0 && pipeline.steps(begin - 1).has_compute()) --begin;
+    if (begin == end) {
+      TENON_ASSIGN_OR_RETURN(first, BuildStep(attempt, pipeline.steps(--begin), std::move(first)));
+      continue;
+    }
+    std::vector<const v1::Expr*> exprs;
+    for (int step = begin; step < end; ++step) exprs.push_back(&pipeline.steps(step).compute());
+    TENON_ASSIGN_OR_RETURN(first, NewCompute(attempt.context.pool, exprs, std::move(first)));
   }
   return first;
 }

@@ -74,7 +74,9 @@ absl::Status RunReduce(Attempt& attempt, uint32_t join, Operator& next) {
     if (task.has_streamed_side()) {
       TENON_ASSIGN_OR_RETURN(const Marks marks, joiner.JoinSlice(inputs, task.streamed_side()));
       const auto shuffle = attempt.Write(attempt.dataflow().joins(join).marks());
-      if (marks.Count() != 0) TENON_RETURN_IF_ERROR(shuffle->Add(inputs[0].index, marks.Bytes()));
+      std::string scratch;
+      const absl::string_view encoded = marks.Encode(scratch);
+      if (!encoded.empty()) TENON_RETURN_IF_ERROR(shuffle->Add(inputs[0].index, encoded));
       TENON_RETURN_IF_ERROR(shuffle->Finish());
       attempt.result.set_sliced_rows(readers[task.streamed_side()]->last_read().rows);
     } else {

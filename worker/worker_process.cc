@@ -53,7 +53,7 @@ absl::Status RunWorker(const WorkerOptions& options, const std::atomic<int>& sto
     hello.set_port(address.port != 0 ? address.port : server.address.port);
     hello.set_threads(budget.threads);
     hello.set_memory_limit_bytes(options.memory_bytes);
-    hello.set_broadcast_bytes(budget.tables_bytes);
+    hello.set_broadcast_bytes(budget.broadcast_bytes);
     hello.set_task_bytes(budget.task_bytes);
     DescribeRoots(options.confinement.roots, hello);
     for (std::string& job_id : runner.store().JobIds()) hello.add_job_ids(std::move(job_id));

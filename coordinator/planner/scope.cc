@@ -10,6 +10,7 @@
 #include "core/base/text.h"
 #include "core/expr/names.h"
 #include "core/expr/syntax.h"
+#include "core/format/row_parser.h"
 #include "core/join/sides.h"
 
 namespace tenon {
@@ -129,6 +130,10 @@ absl::StatusOr<std::vector<OutputColumn>> Scope::Select(
       const v1::Expr::Column* first = has_own_name ? ColumnsOf(column.value)[0] : nullptr;
       if (has_own_name) column.name = first->name();
       is_right.push_back(has_own_name && ColumnRef::Of(*first).side == kRight);
+    }
+    if (columns.size() > 2 * kMaxColumns) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("--select gives more than ", FormatCount(2 * kMaxColumns, "column")));
     }
   }
   RenameClashes(columns, is_right);

@@ -15,8 +15,9 @@ namespace {
 constexpr size_t kEvidenceBytes = size_t{64} << 10;
 constexpr int kEvidenceRows = 64;
 
+// Gives up well past the split's end, or each split of a huge row would read the rest of it.
 absl::Status SkipLine(TextWindow& window) {
-  while (true) {
+  while (window.offset() <= window.expected_end() + kChunkBytes) {
     const absl::string_view text = window.text();
     const size_t end = std::min(text.find_first_of("\r\n"), text.size());
     window.Consume(end);
@@ -27,6 +28,7 @@ absl::Status SkipLine(TextWindow& window) {
     }
     TENON_RETURN_IF_ERROR(window.Extend());
   }
+  return absl::OkStatus();
 }
 
 bool LooksLikeRows(const v1::Layout& layout, absl::string_view text, bool at_end) {

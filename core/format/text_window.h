@@ -31,6 +31,7 @@ class TextWindow {
   absl::string_view text() const { return text_; }
   // Of the start of `text` in the file.
   uint64_t offset() const { return offset_; }
+  uint64_t expected_end() const { return expected_end_; }
   // Whether the file ends where `text` does.
   bool at_end() const { return at_end_; }
 

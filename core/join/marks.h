@@ -2,6 +2,7 @@
 #define TENON_CORE_JOIN_MARKS_H_
 
 #include <cstdint>
+#include <string>
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
@@ -20,11 +21,17 @@ class Marks {
 
   uint64_t Count() const;
 
-  // The bits from `first_row` up to `end_row`, both multiples of 64, without zeros at the end.
-  absl::string_view Bytes(uint64_t first_row, uint64_t end_row) const;
-  absl::string_view Bytes() const { return Bytes(0, word_count_ * 64); }
+  // The marks from `first_row` up to `end_row`, both multiples of 64, as a padded value. It is
+  // empty if there are none, and lasts as long as this and `scratch` do. Its form is the shorter of
+  //
+  //   the bits, in 8-byte words, without zero words at the end
+  //   the 4-byte numbers of the marked rows, and then one byte that makes the length odd
+  absl::string_view Encode(uint64_t first_row, uint64_t end_row, std::string& scratch) const;
+  absl::string_view Encode(std::string& scratch) const {
+    return Encode(0, word_count_ * 64, scratch);
+  }
 
-  // Sets the bits that are set in what Bytes gave, placing the first at `first_row`. Fails if one
+  // Sets the bits that are set in what Encode gave, placing the first at `first_row`. Fails if one
   // lies past the end.
   absl::Status Merge(absl::string_view bytes, uint64_t first_row = 0);
 

@@ -16,6 +16,10 @@ namespace {
 constexpr uint32_t kFanOut = 64;
 constexpr int kMaxDepth = 8;
 
+uint64_t RowsOf(const PartitionJoiner::Inputs& inputs) {
+  return inputs[kLeft].volume.rows + inputs[kRight].volume.rows;
+}
+
 int SmallerSide(const PartitionJoiner::Inputs& inputs) {
   return HashTable::BytesFor(inputs[kLeft].volume) < HashTable::BytesFor(inputs[kRight].volume)
              ? kLeft
@@ -36,15 +40,15 @@ bool PartitionJoiner::FitsInTable(const Partition& partition) const {
 }
 
 absl::Status PartitionJoiner::Join(const Inputs& inputs, int depth) {
-  if (inputs[kLeft].volume.rows + inputs[kRight].volume.rows == 0) return absl::OkStatus();
+  if (RowsOf(inputs) == 0) return absl::OkStatus();
   const int table_side = SmallerSide(inputs);
   if (FitsInTable(inputs[table_side]) || depth == kMaxDepth) {
     return JoinWithTableOf(inputs, table_side, nullptr);
   }
-  return Resplit(inputs, table_side, depth);
+  return Resplit(inputs, depth);
 }
 
-absl::Status PartitionJoiner::Resplit(const Inputs& inputs, int table_side, int depth) {
+absl::Status PartitionJoiner::Resplit(const Inputs& inputs, int depth) {
   ++stats_.resplits;
   const SpillTarget spill = spill_.ForTemporaryData();
   std::array<std::unique_ptr<SegmentSource>, 2> sources;
@@ -66,7 +70,8 @@ absl::Status PartitionJoiner::Resplit(const Inputs& inputs, int table_side, int 
   for (uint32_t index = 0; index < kFanOut; ++index) {
     const Inputs parts = {Partition{sources[kLeft].get(), index, volumes[kLeft][index]},
                           Partition{sources[kRight].get(), index, volumes[kRight][index]}};
-    const bool is_undivided = parts[table_side].volume.rows == inputs[table_side].volume.rows;
+    // The larger side counts too: a stray key there would make its piece read all of the other.
+    const bool is_undivided = RowsOf(parts) == RowsOf(inputs);
     TENON_RETURN_IF_ERROR(Join(parts, is_undivided ? kMaxDepth : depth + 1));
   }
   return absl::OkStatus();
@@ -83,8 +88,9 @@ absl::Status PartitionJoiner::JoinWithTableOf(const Inputs& inputs, int table_si
       ForEachPiece(context_, inputs[table_side], HashTable::kBytesPerRow, [&](const Piece& piece) {
         TENON_ASSIGN_OR_RETURN(const Marks marks,
                                ProbePiece(piece, inputs[other_side], other_side, emits, is_whole));
-        return shared_marks != nullptr ? shared_marks->Merge(marks.Bytes(), piece.first_row)
-                                       : Settle(table_side, piece, marks);
+        if (shared_marks == nullptr) return Settle(table_side, piece, marks);
+        std::string scratch;
+        return shared_marks->Merge(marks.Encode(scratch), piece.first_row);
       }));
   if (is_whole) return absl::OkStatus();
 

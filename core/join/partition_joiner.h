@@ -42,7 +42,7 @@ class PartitionJoiner {
  private:
   bool FitsInTable(const Partition& partition) const;
   absl::Status Join(const Inputs& inputs, int depth);
-  absl::Status Resplit(const Inputs& inputs, int table_side, int depth);
+  absl::Status Resplit(const Inputs& inputs, int depth);
   // With `shared_marks`, the table's rows are not settled: their marks are added there.
   absl::Status JoinWithTableOf(const Inputs& inputs, int table_side, Marks* shared_marks);
   absl::StatusOr<Marks> ProbePiece(const Piece& piece, const Partition& streamed, int streamed_side,

@@ -42,6 +42,9 @@ absl::StatusOr<Budget> DivideMemory(uint64_t limit_bytes, uint32_t threads,
   budget.large_row_bytes = budget.task_bytes / 16;
   // A cell's size has 32 bits, and quoting can double it.
   budget.max_row_bytes = std::min(limit_bytes / 8, 512 * kMiB);
+  const uint64_t for_rows = 3 * budget.max_row_bytes + (budget.threads + 2) * 2 * kMiB;
+  budget.broadcast_bytes = std::clamp(budget.pool_bytes - std::min(for_rows, budget.pool_bytes),
+                                      budget.tables_bytes / 8, budget.tables_bytes);
   return budget;
 }
 

@@ -20,6 +20,8 @@ struct Budget {
   // For the hash tables and sort buffers of all tasks together, and of one.
   uint64_t tables_bytes = 0;
   uint64_t task_bytes = 0;
+  // The largest broadcast table. It leaves room for the copies of one row of the greatest length.
+  uint64_t broadcast_bytes = 0;
   // The most records that a task gathers before it hands them to the shuffle store.
   uint64_t max_segment_bytes = 0;
   // Output that a task may hold while it waits for its turn to write.

@@ -24,7 +24,7 @@ size_t RoundUp(size_t bytes, size_t unit) { return (bytes + unit - 1) / unit * u
 size_t FootprintOf(size_t bytes) {
   if (bytes <= kLargestHeapBytes) return RoundUp(bytes, kCacheLineBytes);
   if (bytes <= kStepBytes) return std::bit_ceil(bytes);
-  return RoundUp(bytes, bytes <= kHugePageBytes ? kStepBytes : kHugePageBytes);
+  return RoundUp(bytes, bytes <= 8 * kHugePageBytes ? kStepBytes : kHugePageBytes);
 }
 
 char* Map(size_t footprint) {

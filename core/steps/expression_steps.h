@@ -2,6 +2,7 @@
 #define TENON_CORE_STEPS_EXPRESSION_STEPS_H_
 
 #include <memory>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "core/memory/memory_pool.h"
@@ -17,8 +18,9 @@ absl::StatusOr<std::unique_ptr<Operator>> NewFilter(MemoryPool& pool, const v1::
                                                     v1::Counts::JoinSide* ahead_of_join,
                                                     std::unique_ptr<Operator> next);
 
-// Adds a slot with the value of `expr`.
-absl::StatusOr<std::unique_ptr<Operator>> NewCompute(MemoryPool& pool, const v1::Expr& expr,
+// Adds a slot for each of `exprs`, in order.
+absl::StatusOr<std::unique_ptr<Operator>> NewCompute(MemoryPool& pool,
+                                                     const std::vector<const v1::Expr*>& exprs,
                                                      std::unique_ptr<Operator> next);
 
 }  // namespace tenon

@@ -160,7 +160,7 @@ Budget MakeTinyBudget(Random& random) {
   Budget budget = RoomyBudget();
   budget.threads = 1 + random.Below(3);
   budget.task_bytes = random.Pick({100, 400, 2000});
-  budget.tables_bytes = budget.threads * budget.task_bytes;
+  budget.broadcast_bytes = budget.tables_bytes = budget.threads * budget.task_bytes;
   budget.max_segment_bytes = random.Pick({128, 512, 4096});
   budget.held_output_bytes = random.Pick({0, 1000});
   budget.large_row_bytes = random.Pick<uint64_t>({100, budget.large_row_bytes});

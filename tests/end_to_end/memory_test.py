@@ -70,6 +70,20 @@ class MemoryTest(unittest.TestCase):
                 report = self.join_here(cluster, "huge.csv", *words)
                 self.assertGreater(report["output"]["bytes"], 5 * len(value))
 
+    def test_a_long_row_beside_a_table_that_nearly_fills_the_memory(self):
+        with Cluster() as cluster:
+            write_rows(cluster.root / "table.csv", (f"{row},{'t' * 1000}\n" for row in range(41_000)))
+            write_rows(cluster.root / "long.csv", [f"0,{'x' * 15 * 2**20}\n", *long_rows(300_000)])
+            report = self.join_here(cluster, "long.csv", "table.csv")
+            self.assertEqual(report["output"]["rows"], 41_001)
+
+    def test_thousands_of_computed_columns(self):
+        with Cluster() as cluster:
+            write_rows(cluster.root / "rows.csv", long_rows(600))
+            select = "--select=" + ",".join(["upper(l.v)"] * 4000)
+            report = self.join_here(cluster, "rows.csv", "rows.csv", select, "--no-out-header")
+            self.assertEqual(report["output"]["bytes"], 600 * 4000 * 91)
+
     def test_workers_with_several_jobs_at_once(self):
         with Cluster() as cluster:
             write_rows(cluster.root / "big.csv", long_rows(1_200_000))

@@ -99,8 +99,10 @@ class ServicesTest : public testing::Test {
     const Address any_port = {"127.0.0.1", 0};
     const Confinement confinement = {.roots = {root_}};
 
-    const CoordinatorOptions coordinator = {any_port, credentials_, confinement,
-                                            folder_.Path("state")};
+    const CoordinatorOptions coordinator = {.listen = any_port,
+                                            .credentials = credentials_,
+                                            .confinement = confinement,
+                                            .state_folder = folder_.Path("state")};
     coordinator_ = std::thread([this, coordinator] {
       EXPECT_OK(RunCoordinator(coordinator, [&](const Address& address) {
         listening_.set_value(address);
