@@ -24,6 +24,7 @@ dependencies:
   - libutf8proc=2.11.3
   - cli11=2.7.2
   - spdlog=1.17.0
+  - cpp-httplib=0.43.2
   - libsqlite=3.54.1
 
   - gtest=1.18.0

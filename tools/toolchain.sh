@@ -31,7 +31,7 @@ conda_environment() {
       "$tool" env create --quiet --prefix "$prefix" --file "$1" >&2 || fail "cannot install $1"
     touch "$prefix/.complete"
   fi
-  echo "$prefix"
+  realpath "$prefix"
 }
 
 use_conda_toolchain() {
