@@ -222,69 +222,113 @@ absl::Status HashTable::ListGroups(uint32_t shard, uint32_t grouped_rows) {
   return absl::OkStatus();
 }
 
-void HashTable::Find(const Cell* keys, uint32_t count, Match* matches) const {
-  // A lookup misses the cache at its bucket and again at its record. Each step is taken for all the
-  // keys before the next, so those misses overlap, and no step branches on what it finds.
-  struct Lookup {
+// A lookup misses the cache at its bucket and again at its record. So the keys go through it in
+// groups: each step asks for the memory that its group needs next, and works on another group while
+// that arrives. Only the last step branches on what it finds.
+class HashTable::Lookups {
+ public:
+  Lookups(const HashTable& table, const Cell* keys, uint32_t count, Match* matches)
+      : table_(table), keys_(keys), count_(count), matches_(matches) {
+    HashKeys(keys, count, hashes_.data());
+  }
+
+  void Run() {
+    constexpr uint32_t kGroupKeys = 32;
+    for (uint32_t begun = 0, compared = 0;
+         begun < count_ || searching_count_ != 0 || compared < found_count_;) {
+      const uint32_t arrived = found_count_;
+      ReadBuckets();
+      AskForRecords(arrived);
+      const uint32_t end = std::min(count_, begun + kGroupKeys);
+      Begin(std::exchange(begun, end), end);
+      Compare(std::exchange(compared, arrived), arrived);
+    }
+  }
+
+ private:
+  struct Place {
     const Shard* shard;
     Bucket* bucket;
   };
-  std::array<uint64_t, kMaxBatchRows> hashes;
-  std::array<Lookup, kMaxBatchRows> lookups;
-  std::array<uint32_t, kMaxBatchRows> searching;
-  std::array<uint32_t, kMaxBatchRows> candidates;
-  HashKeys(keys, count, hashes.data());
-  const Shard* const shards = shards_.data();
-  const uint32_t shard_count = shards_.size();
-  uint32_t searching_count = 0;
-  for (uint32_t i = 0; i < count; ++i) {
-    const Shard* shard = &shards[PartitionOf(hashes[i], shard_count)];
-    lookups[i] = {shard, Home(*shard, hashes[i])};
-    __builtin_prefetch(lookups[i].bucket);
-    matches[i].first.count = 0;
-    searching[searching_count] = i;
-    searching_count += 1 - keys[i].null;
+
+  void Begin(uint32_t first, uint32_t end) {
+    const Shard* const shards = table_.shards_.data();
+    const uint32_t shard_count = table_.shards();
+    uint32_t searching = searching_count_;
+    for (uint32_t i = first; i < end; ++i) {
+      const Shard* shard = &shards[PartitionOf(hashes_[i], shard_count)];
+      places_[i] = {shard, Home(*shard, hashes_[i])};
+      __builtin_prefetch(places_[i].bucket);
+      matches_[i].first.count = 0;
+      searching_[searching] = i;
+      searching += 1 - keys_[i].null;
+    }
+    searching_count_ = searching;
   }
 
-  uint32_t candidate_count = 0;
-  const uint32_t reach = record_reach_;
-  while (searching_count != 0) {
-    for (const uint32_t i :
-         absl::MakeConstSpan(searching.data(), std::exchange(searching_count, 0))) {
-      Bucket* const bucket = lookups[i].bucket;
-      const uint64_t bits = bucket->Candidates(TagOf(hashes[i]));
+  // Takes the first entry with the key's tag for the likely match, or goes on to the next bucket.
+  void ReadBuckets() {
+    uint32_t searching = 0;
+    uint32_t found = found_count_;
+    for (const uint32_t i : absl::MakeConstSpan(searching_.data(), searching_count_)) {
+      Bucket* const bucket = places_[i].bucket;
+      const uint64_t bits = bucket->Candidates(TagOf(hashes_[i]));
       const int entry = __builtin_ctzll(bits | Bucket::kLastEntryBit) / 8;
-      matches[i].first.record = bucket->record(entry);
-      matches[i].first.number = bucket->value(entry);
+      matches_[i].first.record = bucket->record(entry);
+      matches_[i].first.number = bucket->value(entry);
       const auto is_found = static_cast<uint32_t>(bits != 0);
-      candidates[candidate_count] = searching[searching_count] = i;
-      candidate_count += is_found;
-      searching_count += (1 - is_found) & static_cast<uint32_t>(bucket->overflowed());
+      found_[found] = searching_[searching] = i;
+      found += is_found;
+      searching += (1 - is_found) & static_cast<uint32_t>(bucket->overflowed());
     }
-    for (const uint32_t i : absl::MakeConstSpan(searching.data(), searching_count)) {
-      lookups[i].bucket = Next(*lookups[i].shard, lookups[i].bucket);
-      __builtin_prefetch(lookups[i].bucket);
+    found_count_ = found;
+    searching_count_ = searching;
+    for (const uint32_t i : absl::MakeConstSpan(searching_.data(), searching)) {
+      places_[i].bucket = Next(*places_[i].shard, places_[i].bucket);
+      __builtin_prefetch(places_[i].bucket);
     }
   }
 
-  const absl::Span<const uint32_t> found(candidates.data(), candidate_count);
-  for (const uint32_t i : found) {
-    const Row& first = matches[i].first;
-    for (uint32_t offset = 0; offset < reach; offset += 64)
-      __builtin_prefetch(first.record + offset);
-    __builtin_prefetch(first.record + reach);
-    if ((first.number & kGroupFlag) != 0)
-      __builtin_prefetch(GroupAt(*lookups[i].shard, first.number));
-  }
-  for (const uint32_t i : found) {
-    const Shard& shard = *lookups[i].shard;
-    const Row first = matches[i].first;
-    if (SameKey(keys[i], first.record)) [[likely]] {
-      matches[i] = MatchOf(shard, first.record, first.number);
-    } else if (const auto [bucket, entry] = Search(shard, keys[i], hashes[i]); entry >= 0) {
-      matches[i] = MatchOf(shard, bucket->record(entry), bucket->value(entry));
+  void AskForRecords(uint32_t first) const {
+    const uint32_t reach = table_.record_reach_;
+    for (const uint32_t i : absl::MakeConstSpan(found_.data() + first, found_count_ - first)) {
+      const Row& row = matches_[i].first;
+      for (uint32_t offset = 0; offset < reach; offset += 64)
+        __builtin_prefetch(row.record + offset);
+      __builtin_prefetch(row.record + reach);
+      if ((row.number & kGroupFlag) != 0)
+        __builtin_prefetch(GroupAt(*places_[i].shard, row.number));
     }
   }
+
+  void Compare(uint32_t first, uint32_t end) {
+    for (const uint32_t i : absl::MakeConstSpan(found_.data() + first, end - first)) {
+      const Shard& shard = *places_[i].shard;
+      const Row row = matches_[i].first;
+      if (SameKey(keys_[i], row.record)) [[likely]] {
+        matches_[i] = MatchOf(shard, row.record, row.number);
+      } else if (const auto [bucket, entry] = Search(shard, keys_[i], hashes_[i]); entry >= 0) {
+        matches_[i] = MatchOf(shard, bucket->record(entry), bucket->value(entry));
+      }
+    }
+  }
+
+  const HashTable& table_;
+  const Cell* const keys_;
+  const uint32_t count_;
+  Match* const matches_;
+
+  std::array<uint64_t, kMaxBatchRows> hashes_;
+  std::array<Place, kMaxBatchRows> places_;
+  // Indexes of the keys whose bucket is on its way, and of those with a likely match.
+  std::array<uint32_t, kMaxBatchRows> searching_;
+  std::array<uint32_t, kMaxBatchRows> found_;
+  uint32_t searching_count_ = 0;
+  uint32_t found_count_ = 0;
+};
+
+[[gnu::flatten]] void HashTable::Find(const Cell* keys, uint32_t count, Match* matches) const {
+  Lookups(*this, keys, count, matches).Run();
 }
 
 uint64_t HashTable::rows_with_keys() const {

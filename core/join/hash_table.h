@@ -56,6 +56,7 @@ class HashTable {
 
  private:
   class Bucket;
+  class Lookups;
   struct Shard {
     Bucket* buckets = nullptr;
     uint32_t bucket_count = 0;
