@@ -114,6 +114,11 @@ class Runner:
         """The JSON report of Tenon's last run."""
         return json.loads(self._report.read_bytes())
 
+    def clear_output(self) -> None:
+        for folder in (self._outputs, self._scratch):
+            shutil.rmtree(folder, ignore_errors=True)
+            folder.mkdir()
+
     def output_files(self) -> list[Path]:
         return sorted(self._outputs.rglob("*.csv"))
 
@@ -121,9 +126,7 @@ class Runner:
         return {Sink.PARTS: f"{self._outputs}/parts/", Sink.FILE: str(self._file)}.get(sink)
 
     def _prepare(self, shape: Shape) -> tuple[Path, Path]:
-        for folder in (self._outputs, self._scratch):
-            shutil.rmtree(folder, ignore_errors=True)
-            folder.mkdir()
+        self.clear_output()
         self._report.unlink(missing_ok=True)
         inputs = self.data.files(shape)
         subprocess.run(["cat", *inputs], stdout=subprocess.DEVNULL, check=True)

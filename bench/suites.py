@@ -2,6 +2,7 @@
 
 import contextlib
 import statistics
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -16,6 +17,8 @@ PEERS = ("DuckDB", "Polars")
 TEXT_CELLS = {Sink.PARTS: ["parts", "synced", "cluster"], Sink.FILE: ["file"], Sink.PIPE: ["pipe"]}
 MEMORY_LIMIT = "256MiB"
 GIANT_KEY_MEMORY_LIMIT = "128MiB"
+# Seconds after which a virtual machine has handed freed memory back to its host.
+PAUSE = 6
 
 
 @dataclass(frozen=True)
@@ -101,27 +104,32 @@ def limit(bench: Bench) -> None:
 
 def tenfold(bench: Bench) -> None:
     markdown.table(
-        f"Ten times the input, into part files at {MEMORY_LIMIT}; one run.",
-        *("Shape", "Input", "Tenon", "CPU", "CPU at 1x", "Growth"),
+        f"Ten times the input, into part files at {MEMORY_LIMIT}; one run. It has to use fresh "
+        "memory for the page cache. So does a 1x run after a pause, but not one straight after "
+        "another. Growth is CPU time against each of those.",
+        *("Shape", "Input", "Tenon", "CPU", "1x after a pause", "Growth", "1x at once", "Growth"),
     )
+
+    def run(shape: shapes.Shape, pause_seconds: float) -> Usage:
+        contest = Contest(bench.runner, shape, repeats=1)
+        entrant = contest.tenon("--no-sync", "--memory", MEMORY_LIMIT)
+        bench.runner.clear_output()
+        time.sleep(pause_seconds)
+        return contest.run({"Tenon": entrant}, Sink.PARTS)["Tenon"]
+
     for shape in bench.plain_shapes("wide", "narrow"):
+        small = [typical([run(shape, pause) for _ in range(bench.repeats)]) for pause in (PAUSE, 0)]
         large = shapes.PLAIN_SHAPES[shape.name](bench.scale * 10)
-        usages: list[Usage] = []
         try:
-            for contest in (bench.contest(shape), Contest(bench.runner, large, repeats=1)):
-                entrants = {"Tenon": contest.tenon("--no-sync", "--memory", MEMORY_LIMIT)}
-                usages += contest.run(entrants, Sink.PARTS).values()
+            grown = run(large, 0)
             size = bench.input_size(large)
         finally:
             bench.runner.data.delete(large)
-        once, grown = usages
-        markdown.row(
-            shape.name,
-            size,
-            markdown.time_and_peak(grown),
-            *map(markdown.seconds, (grown.cpu_seconds, once.cpu_seconds)),
-            markdown.ratio(grown.cpu_seconds / once.cpu_seconds),
-        )
+        cells = [markdown.time_and_peak(grown), markdown.seconds(grown.cpu_seconds)]
+        for once in small:
+            growth = grown.cpu_seconds / once.cpu_seconds
+            cells += [markdown.seconds(once.cpu_seconds), markdown.ratio(growth)]
+        markdown.row(shape.name, size, *cells)
 
 
 def skew(bench: Bench) -> None:

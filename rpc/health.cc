@@ -26,7 +26,7 @@ absl::Status CheckHealth(const Address& server, const Credentials& credentials) 
   const auto answer = std::make_shared<std::promise<grpc::Status>>();
   stub.UnaryCall(&context, "/grpc.health.v1.Health/Check", {}, &whole_server, &response,
                  [answer](const grpc::Status& status) { answer->set_value(status); });
-  const absl::Status status = FromGrpc(answer->get_future().get());
+  absl::Status status = FromGrpc(answer->get_future().get());
   if (status.ok() && response.value() == kServing) return status;
   return absl::UnavailableError(
       absl::StrCat(server.ToString(), " is not serving\n  ", status.message()));

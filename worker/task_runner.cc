@@ -18,7 +18,7 @@ namespace {
 
 // The staging folder is the job's own, so a worker that sees it has the right mount.
 absl::Status CheckStaging(Storage& storage, const v1::Task& task) {
-  const absl::Status seen = storage.Stat(ParentOf(task.part_path())).status();
+  absl::Status seen = storage.Stat(ParentOf(task.part_path())).status();
   if (seen.ok()) return seen;
   return absl::UnavailableError(absl::StrCat(
       "the worker does not see the job's staging folder: ", seen.message(),

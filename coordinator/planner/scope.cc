@@ -89,6 +89,7 @@ absl::Status Scope::Bind(v1::Expr& expr) const {
 
 std::vector<OutputColumn> Scope::DefaultColumns() const {
   std::vector<OutputColumn> columns;
+  columns.reserve(names_[kLeft].size() + names_[kRight].size());
   for (uint32_t index = 0; index < names_[kLeft].size(); ++index) {
     columns.push_back({names_[kLeft][index], Column({kLeft, index})});
   }

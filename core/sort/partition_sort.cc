@@ -52,7 +52,7 @@ struct Cursor {
   // Its records shrink from the front.
   Block block;
 
-  absl::string_view key() const { return KeyOf(block.records.data()).view(); }
+  absl::string_view key() const { return KeyOf(&block.records.front()).view(); }
 
   // Gives false at the end of the run.
   absl::StatusOr<bool> LoadNext(const TaskContext& context) {

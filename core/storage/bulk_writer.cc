@@ -39,7 +39,7 @@ class BulkWriter final : public WritableFile {
   absl::Status Append(absl::string_view bytes) override {
     if (!tail_.empty()) {
       const size_t taken = std::min(bytes.size(), kPieceBytes - tail_.size());
-      tail_.append(bytes.data(), taken);
+      tail_.insert(tail_.end(), bytes.begin(), bytes.begin() + taken);
       bytes.remove_prefix(taken);
       if (tail_.size() < kPieceBytes) return absl::OkStatus();
       TENON_RETURN_IF_ERROR(Write(tail_));

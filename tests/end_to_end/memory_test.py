@@ -6,8 +6,9 @@ import sys
 import unittest
 from pathlib import Path
 
-from cluster import Cluster
 from process import TENON
+
+from cluster import Cluster
 
 LIMIT_KIB = 128 * 1024
 OPTIONS = ["--on", "k", "--no-sync", "--report", "-"]
@@ -64,15 +65,23 @@ class MemoryTest(unittest.TestCase):
         value = '"' + 'ab""c,\n' * (16 * 2**20 // 7 - 2) + '"'
         with Cluster() as cluster:
             write_rows(cluster.root / "keys.csv", long_rows(5))
-            rows = (f"{key},{value}\n" + "".join(long_rows(50_000, "x{}".format)) for key in range(5))
+            rows = (
+                f"{key},{value}\n" + "".join(long_rows(50_000, "x{}".format)) for key in range(5)
+            )
             write_rows(cluster.root / "huge.csv", rows)
-            for words in (["huge.csv"], ["keys.csv", "--sort"], ["keys.csv", "--select=upper(l.v)"]):
+            for words in (
+                ["huge.csv"],
+                ["keys.csv", "--sort"],
+                ["keys.csv", "--select=upper(l.v)"],
+            ):
                 report = self.join_here(cluster, "huge.csv", *words)
                 self.assertGreater(report["output"]["bytes"], 5 * len(value))
 
     def test_a_long_row_beside_a_table_that_nearly_fills_the_memory(self):
         with Cluster() as cluster:
-            write_rows(cluster.root / "table.csv", (f"{row},{'t' * 1000}\n" for row in range(41_000)))
+            write_rows(
+                cluster.root / "table.csv", (f"{row},{'t' * 1000}\n" for row in range(41_000))
+            )
             write_rows(cluster.root / "long.csv", [f"0,{'x' * 15 * 2**20}\n", *long_rows(300_000)])
             report = self.join_here(cluster, "long.csv", "table.csv")
             self.assertEqual(report["output"]["rows"], 41_001)
@@ -90,7 +99,11 @@ class MemoryTest(unittest.TestCase):
             write_rows(cluster.root / "small.csv", long_rows(200_000))
             cluster.start_coordinator()
             workers = [cluster.start_worker(memory="128MiB", threads=2) for _ in range(2)]
-            jobs = [("big.csv", "--sort"), ("small.csv", "--how=semi"), ("small.csv", "--how=right")]
+            jobs = [
+                ("big.csv", "--sort"),
+                ("small.csv", "--how=semi"),
+                ("small.csv", "--how=right"),
+            ]
             clients = [
                 cluster.client("join", "big.csv", *words, *OPTIONS, "-o", f"out{number}/")
                 for number, words in enumerate(jobs)

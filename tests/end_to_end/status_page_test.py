@@ -1,4 +1,4 @@
-"""The status page, /metrics and the health checks. TENON_SCREENSHOTS names a folder for pictures."""
+"""The status page, /metrics and health checks. TENON_SCREENSHOTS names a folder for pictures."""
 
 import os
 import re
@@ -9,9 +9,10 @@ import urllib.request
 from pathlib import Path
 
 from browser import CHROMIUM, Browser
-from cluster import Cluster
 from process import wait_until
 from tables import SHUFFLE
+
+from cluster import Cluster
 
 HTTP = "--http=127.0.0.1:0"
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -125,7 +126,9 @@ class PageTest(unittest.TestCase):
 
             report = cluster.expect_exact(client)
             second.wait_until_killed_at("scan")
-            wait_until(lambda: f"Wrote {report['output']['rows']:,} rows" in browser.text(), "the end")
+            wait_until(
+                lambda: f"Wrote {report['output']['rows']:,} rows" in browser.text(), "the end"
+            )
             for look in ("is-lost", "is-retry", "is-backup", "is-cancelled"):
                 self.assertGreater(browser.count(f".lane .{look}"), 0, look)
             self.assertGreater(browser.count(".histogram span"), 1)
