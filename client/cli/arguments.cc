@@ -106,10 +106,8 @@ void AddResources(CLI::App& app, ResourceArguments& resources) {
 
 void AddCredentials(CLI::App& app, CredentialOptions& credentials) {
   Section section(app, "Security");
-  section
-      .Value("--config", credentials.config_folder, "DIR",
-             "Holds token, cert.pem and key.pem (default ~/.config/tenon)")
-      ->envname("TENON_CONFIG");
+  section.Value("--config", credentials.config_folder, "DIR",
+                "Holds token, cert.pem and key.pem (default: $TENON_CONFIG or ~/.config/tenon)");
   section.Value("--token-file", credentials.token_file, "FILE",
                 "The cluster's token; or set TENON_TOKEN");
   section.Value("--tls-cert", credentials.certificate_file, "FILE",
@@ -213,10 +211,8 @@ void AddCoordinator(CLI::App& app, Arguments& arguments) {
 
 void AddQuery(CLI::App& app, Arguments& arguments) {
   Section section(app, "Cluster");
-  section
-      .Value("--cluster", arguments.cluster, "HOST:PORT",
-             std::string("Default: ") + kDefaultCoordinator)
-      ->envname("TENON_CLUSTER");
+  section.Value("--cluster", arguments.cluster, "HOST:PORT",
+                std::string("Default: $TENON_CLUSTER or ") + kDefaultCoordinator);
   section.Flag("--json", arguments.json, "Print JSON");
   AddCredentials(app, arguments.credentials);
 }
@@ -264,9 +260,9 @@ void AddCommands(CLI::App& app, Arguments& arguments) {
     AddCredentials(*server, arguments.credentials);
 
   add("init", Command::kInit, "Make the token and the certificate for a new cluster")
-      .add_option("DIR", arguments.credentials.config_folder, "Default: ~/.config/tenon")
-      ->type_name("")
-      ->envname("TENON_CONFIG");
+      .add_option("DIR", arguments.credentials.config_folder,
+                  "Default: $TENON_CONFIG or ~/.config/tenon")
+      ->type_name("");
   CLI::App& health =
       add("health", Command::kHealth, "Check that a coordinator or a worker is serving");
   Section(health, "Options")
@@ -280,6 +276,24 @@ void AddCommands(CLI::App& app, Arguments& arguments) {
       arguments);
   add_about_job("cancel", Command::kCancel, "Cancel a job");
   AddQuery(add("workers", Command::kWorkers, "List a cluster's workers"), arguments);
+}
+
+std::string Variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+// Not left to CLI11, whose older versions apply the variables of every command, chosen or not.
+void ApplyEnvironment(Arguments& arguments) {
+  CredentialOptions& credentials = arguments.credentials;
+  if (credentials.config_folder.empty()) credentials.config_folder = Variable("TENON_CONFIG");
+  if (credentials.token_file.empty()) credentials.token = Variable("TENON_TOKEN");
+  // A join goes to a cluster only when asked to.
+  const bool takes_cluster =
+      arguments.command != Command::kJoin && arguments.command != Command::kWorker;
+  if (takes_cluster && !arguments.cluster.has_value() && !Variable("TENON_CLUSTER").empty()) {
+    arguments.cluster = Variable("TENON_CLUSTER");
+  }
 }
 
 }  // namespace
@@ -305,9 +319,7 @@ std::optional<int> ParseArguments(int argc, const char* const* argv, Arguments& 
     std::fputs(app.help().c_str(), stderr);
     return 2;
   }
-  const char* token = std::getenv("TENON_TOKEN");
-  if (token != nullptr && arguments.credentials.token_file.empty())
-    arguments.credentials.token = token;
+  ApplyEnvironment(arguments);
   return std::nullopt;
 }
 

@@ -1,5 +1,9 @@
 #include "core/row/hash.h"
 
+// GCC cannot honour the library's forced inlining at -Og.
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define XXH_NO_INLINE_HINTS 1
+#endif
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 

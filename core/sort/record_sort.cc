@@ -12,13 +12,14 @@
 namespace tenon {
 namespace {
 
-// Eight bytes of a record's key, and the record's address.
-using Item = hwy::K64V64;
+// In `hi` eight bytes of a record's key, and in `lo` its address. Highway's key-value type will not
+// do: in older versions it loses the value of a key that is all ones, taking it for padding.
+using Item = hwy::uint128_t;
 static_assert(sizeof(Item) == kSortBytesPerRow);
 
 constexpr size_t kFewItems = 16;
 
-const char* RecordOf(const Item& item) { return reinterpret_cast<const char*>(item.value); }
+const char* RecordOf(const Item& item) { return reinterpret_cast<const char*>(item.lo); }
 
 // The key's bytes from `depth` on as a number that orders as they do, with zeros past its end.
 uint64_t DigitsAt(const Cell& key, size_t depth) {
@@ -44,14 +45,14 @@ void Sort(absl::Span<Item> all) {
     size_t longest = 0;
     for (Item& item : items) {
       const Cell key = KeyOf(RecordOf(item));
-      item.key = DigitsAt(key, depth);
+      item.hi = DigitsAt(key, depth);
       longest = std::max<size_t>(longest, key.size);
     }
     sorter(items.data(), items.size(), hwy::SortAscending());
     if (longest <= depth + 8) continue;
 
     for (size_t first = 0, end = 0; first < items.size(); first = end) {
-      while (end < items.size() && items[end].key == items[first].key) ++end;
+      while (end < items.size() && items[end].hi == items[first].hi) ++end;
       if (end - first > kFewItems) {
         ties.push_back({items.subspan(first, end - first), depth + 8});
       } else if (end - first > 1) {
@@ -71,7 +72,7 @@ absl::Status PushInOrder(const TaskContext& context, const Block& block, uint32_
   const absl::Span<Item> items(buffer.As<Item>(), block.rows);
   const char* at = block.records.data();
   for (Item& item : items) {
-    item.value = reinterpret_cast<uintptr_t>(at);
+    item.lo = reinterpret_cast<uintptr_t>(at);
     SkipRecord(at, width);
   }
   Sort(items);
