@@ -138,7 +138,7 @@ char* Renderer::RenderRows(char* to, OnRow on_row) const {
         char* const end = to + cell.size;
         size_t at = 0;
         do {
-          std::memcpy(to + at, from + at, kStepBytes);
+          std::memmove(to + at, from + at, kStepBytes);
         } while ((at += kStepBytes) < copy_bytes);
         to = end;
       } else {

@@ -32,10 +32,11 @@ struct Cell {
 };
 
 // Copies between padded buffers and returns `to + size`. Overwrites up to 32 bytes past that.
+// `to` may lie in the padding of `from`.
 inline char* CopyPadded(const char* from, size_t size, char* to) {
-  std::memcpy(to, from, 32);
+  std::memmove(to, from, 32);
   if (size > 32) {
-    std::memcpy(to + 32, from + 32, 32);
+    std::memmove(to + 32, from + 32, 32);
     if (size > 64) std::memcpy(to + 64, from + 64, size - 64);
   }
   return to + size;
