@@ -26,7 +26,8 @@ job=$(jq -n --arg left "$2" --arg right "$3" --arg key "$4" --arg output "$5" --
     output: {path: ($output | @base64)},
     workingDirectory: ($here | @base64)}}' | call SubmitJob)
 
+# With reflection, the answers use the field names of the .proto files.
 jq '{id}' <<<"$job" | call WatchJob | jq --raw-output --unbuffered '
-  if .state == "STATE_SUCCEEDED" then "\(.report.outputRows) rows"
+  if .state == "STATE_SUCCEEDED" then "\(.report.output_rows) rows"
   elif .error != "" then "\(.error)\n" | halt_error(1)
   else "\(.progress * 100 | floor)%" end'
